@@ -1,0 +1,40 @@
+PYTHON ?= python3
+DATA ?= ../shared/data
+BIN := .venv/bin
+# The tests that reach a kernel directly, for the portable and bounds-checked runs.
+KERNEL_TESTS := tests/kernels
+
+.PHONY: demo test test-portable test-bounds test-slow lint compare papers
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/%.installed: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable ".[$*]"
+	touch $@
+
+demo: .venv/demo.installed
+	$(BIN)/python examples/demo.py
+
+test: .venv/dev.installed
+	$(BIN)/python -m pytest --numprocesses 2
+
+test-portable: .venv/dev.installed
+	NUMBA_CPU_NAME=generic $(BIN)/python -m pytest --numprocesses 2 $(KERNEL_TESTS)
+
+test-bounds: .venv/dev.installed
+	NUMBA_BOUNDSCHECK=1 $(BIN)/python -m pytest --numprocesses 2 $(KERNEL_TESTS)
+
+test-slow: .venv/dev.installed
+	$(BIN)/python -m pytest -m slow
+
+lint: .venv/dev.installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+compare: .venv/dev.installed
+	$(BIN)/python -m benchmarks.compare $(DATA)
+
+papers: .venv/dev.installed
+	$(BIN)/python -m benchmarks.papers $(DATA)

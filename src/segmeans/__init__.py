@@ -1,0 +1,60 @@
+"""Fast, trustworthy image segmentation by clustering."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from . import features, methods, metrics
+    from ._cluster import Clustering, kmeans, pillar
+    from ._memory import AssociativeMemory
+    from ._model import Model, Segmentation
+    from ._regions import Regions, regions
+    from ._segment import fit, histogram, segment, warm_up
+    from ._stream import Segmenter
+    from ._threads import set_threads
+
+__version__ = "0.1.0"
+__all__ = [
+    "AssociativeMemory",
+    "Clustering",
+    "Model",
+    "Regions",
+    "Segmentation",
+    "Segmenter",
+    "features",
+    "fit",
+    "histogram",
+    "kmeans",
+    "methods",
+    "metrics",
+    "pillar",
+    "regions",
+    "segment",
+    "set_threads",
+    "warm_up",
+]
+
+# Names load on first use, so that importing the package, and the command's --help, do not wait for Numba.
+_HOMES = {
+    "._cluster": ("Clustering", "kmeans", "pillar"),
+    "._memory": ("AssociativeMemory",),
+    "._model": ("Model", "Segmentation"),
+    "._regions": ("Regions", "regions"),
+    "._segment": ("fit", "histogram", "segment", "warm_up"),
+    "._stream": ("Segmenter",),
+    "._threads": ("set_threads",),
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name in ("compat", "features", "methods", "metrics"):
+        return import_module(f".{name}", __name__)
+    for home, names in _HOMES.items():
+        if name in names:
+            value = globals()[name] = getattr(import_module(home, __name__), name)
+            return value
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -1,0 +1,36 @@
+"""Checks of scalar arguments, with errors that name the argument, what it was and what to pass."""
+
+import math
+import numbers
+from collections.abc import Collection
+from typing import Any
+
+MAX_CLASSES = 1024
+
+
+def whole_number(name: str, value: Any, low: int, high: int | None = None) -> int:
+    """`value` as an int from `low` to `high`."""
+    whole = type(value) is int or (isinstance(value, numbers.Integral) and not isinstance(value, bool))
+    if whole and low <= value and (high is None or value <= high):
+        return int(value)
+    wanted = f"of at least {low}" if high is None else f"from {low} to {high}"
+    raise (ValueError if whole else TypeError)(f"{name} is {value!r}; pass a whole number {wanted}")
+
+
+def real_number(name: str, value: Any, low: float, high: float = math.inf, *, above: bool = False) -> float:
+    """`value` as a finite float from `low` (or `above` it) to `high`."""
+    real = isinstance(value, numbers.Real) and not isinstance(value, bool)
+    if real and math.isfinite(value) and (value > low if above else value >= low) and value <= high:
+        return float(value)
+    wanted = f"above {low:g}" if above else f"of at least {low:g}"
+    if high < math.inf:
+        wanted += f" and at most {high:g}"
+    raise (ValueError if real else TypeError)(f"{name} is {value!r}; pass a finite number {wanted}")
+
+
+def choice(name: str, value: Any, options: Collection[str | None]) -> Any:
+    """`value`, if it is one of `options`."""
+    if (value is None or isinstance(value, str)) and value in options:
+        return value
+    error = ValueError if isinstance(value, str) else TypeError
+    raise error(f"{name} is {value!r}; pass one of {', '.join(map(repr, options))}")

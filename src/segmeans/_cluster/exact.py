@@ -1,0 +1,62 @@
+"""The k classes of one channel with the least within-class sum of squares."""
+
+import numpy as np
+
+from .._kernels.cuts import TIE, add_class, best_edges, prefix_sums
+from .._kernels.levels import run_means
+from .._summaries.levels import Levels
+
+_MOST_STATES = 1 << 20  # The size of table that one kernel call may fill.
+_TRUSTED = 1e-7  # An error below this share of the total sum of squares may be lost in its rounding.
+
+
+def optimal_centers(levels: Levels, k: int) -> np.ndarray:
+    """The (min(k, levels), 1) class means."""
+    return run_means(*levels, optimal_edges(levels, k))
+
+
+def optimal_edges(levels: Levels, k: int) -> np.ndarray:
+    """Class i holds ``levels.values[edges[i] : edges[i + 1]]``. Among ties, the cuts are the lowest."""
+    values, counts = levels
+    if values.size <= k:
+        return np.arange(values.size + 1)
+    places, gaps = values, None
+    while True:
+        weights, sums, total = prefix_sums(places, counts)
+        edges, gain = _edges(weights, sums, k, TIE * total)
+        if total - gain > _TRUSTED * total:
+            return edges
+        # Far outliers drown the rest. No good class spans a gap that alone costs more than these classes do,
+        # so narrowing such gaps changes no answer, and brings the next scale of detail into view.
+        with np.errstate(all="ignore"):
+            gaps = np.diff(values / 2) if gaps is None else gaps
+            widest = _root_error(levels, edges) * np.sqrt(1 / counts[1:] + 1 / counts[:-1])
+            if not (gaps > 2 * widest).any():
+                return edges
+            gaps = np.minimum(gaps, widest)
+            places = np.concatenate(([0], np.cumsum(gaps)))
+
+
+def _root_error(levels: Levels, edges: np.ndarray) -> float:
+    """The square root of the classes' error, at any scale."""
+    gaps = np.abs(levels.values / 2 - np.repeat(run_means(*levels, edges) / 2, np.diff(edges)))
+    unit = gaps.max()
+    return float(2 * unit * np.sqrt(np.sum((gaps / unit) ** 2 * levels.counts))) if unit else np.inf
+
+
+def _edges(weights: np.ndarray, sums: np.ndarray, k: int, tie: float) -> tuple[np.ndarray, float]:
+    if k <= 2 or k * weights.size <= _MOST_STATES:
+        return best_edges(weights, sums, k, tie)
+    # Find the middle cut by working in from both ends, then solve each side. That needs no table.
+    gains = _gains(weights, sums, k // 2, tie) + _gains(-weights[::-1], -sums[::-1], k - k // 2, tie)[::-1]
+    cut = int(np.argmax(gains >= gains.max() - tie))
+    left, _ = _edges(weights[: cut + 1], sums[: cut + 1], k // 2, tie)
+    right, _ = _edges(weights[cut:], sums[cut:], k - k // 2, tie)
+    return np.concatenate((left, right[1:] + cut)), gains[cut]
+
+
+def _gains(weights: np.ndarray, sums: np.ndarray, k: int, tie: float) -> np.ndarray:
+    gains, starts = weights, np.zeros(weights.size, np.int32)
+    for classes in range(1, k + 1):
+        gains = add_class(weights, sums, gains, classes, tie, starts)
+    return gains

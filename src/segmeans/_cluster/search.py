@@ -1,0 +1,38 @@
+"""Near-optimal k-means: search on a few hundred cells, where trials are nearly free, then polish."""
+
+import numpy as np
+
+from .._kernels.seeds import seed_cells
+from .._kernels.swaps import swap_search
+from .._summaries.points import Points, to_cells
+from .lloyd import Fit, lloyd
+
+ALPHA, BETA = 0.25, 0.33
+_PILLARS_UP_TO = (
+    32  # Pillars crowd the outskirts, so more classes than this start from the cells' own splits.
+)
+_SEARCH_WORK = 1 << 23  # Trials × cells × centres × dimensions.
+
+
+def search(points: Points, k: int) -> Fit:
+    """At most k centres, fewer only if there are fewer distinct points. May reorder the points."""
+    dims = points.dims
+    seeds = to_cells(points, k) if k > _PILLARS_UP_TO or k == 1 else None
+    cells = to_cells(points, min(max(256, 40 * k), 2048)) if 1 < k <= 128 else seeds
+    assert cells is not None
+    if cells.size <= k:
+        return polish(points, cells.planes[:dims, : cells.size].T)
+    planes = cells.planes.astype(points.planes.dtype, copy=False)
+    if seeds is None:
+        pillars, _ = seed_cells(planes[:dims], planes[-1], cells.size, k, ALPHA, BETA)
+        centers = np.ascontiguousarray(cells.planes[:dims, pillars].T)
+    else:
+        centers = np.ascontiguousarray(seeds.planes[:dims, :k].T)
+    trials = min(8 + 4 * k, max(_SEARCH_WORK // (cells.size * centers.size), 4))
+    swap_search(planes, planes[-1], cells.size, centers, trials)
+    return polish(points, centers)
+
+
+def polish(points: Points, centers: np.ndarray) -> Fit:
+    """Lloyd's iterations, until what is left to gain is small beside the error of sampling."""
+    return lloyd(points, centers, 40, 1e-4 if len(centers) <= _PILLARS_UP_TO else 2e-3)

@@ -1,0 +1,104 @@
+"""Pictures from labels, in the shape and dtype of the image that they came from."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .._kernels.paint import paint
+from .._pixels import Layout, as_array, check_out, read_only
+from .._threads import even_step, over_slices
+
+
+class Canvas(NamedTuple):
+    """The layout and dtype of a segmented image."""
+
+    layout: Layout
+    dtype: np.dtype
+
+    @property
+    def white(self) -> float:
+        """Full brightness, and full opacity."""
+        return int(np.iinfo(self.dtype).max) if self.dtype.kind in "ui" else 1
+
+    def shape(self, labels: tuple[int, ...]) -> tuple[int, ...]:
+        """The shape of the image whose labels have this shape."""
+        if self.layout.axis is None:
+            return labels
+        axis = self.layout.axis % (len(labels) + 1)
+        return (*labels[:axis], self.layout.count, *labels[axis:])
+
+    def colour(self, fill: Any, alpha: float) -> np.ndarray:
+        """A pixel from a user's `fill`: a number, one for each channel, or those and an alpha."""
+        depth, count = self.layout.depth, self.layout.count
+        given = as_array("fill", fill)
+        if given.shape not in ((), (depth,), (count,)):
+            raise ValueError(f"fill is {fill!r}; pass a number, or one for each of the {depth} channels")
+        if not self.holds(given):
+            raise ValueError(f"fill is {fill!r}; pass a value that {self.dtype.name} can hold")
+        pixel = np.full(count, alpha, self.dtype)
+        pixel[: count if given.shape == (count,) else depth] = given
+        return pixel
+
+    def holds(self, values: Any) -> bool:
+        """Whether the dtype can hold these values, floats after rounding."""
+        values = np.ravel(values).tolist()
+        if self.dtype.kind == "f":
+            return all(
+                not math.isfinite(v) or abs(v) <= float(np.finfo(self.dtype).max) * (1 + 1e-7) for v in values
+            )
+        low = np.iinfo(self.dtype).min if self.dtype.kind == "i" else 0
+        return all(low <= value <= self.white and value == int(value) for value in values)
+
+    def palette(self, centers: np.ndarray, origin: int, fill: Any) -> np.ndarray:
+        """A pixel for each of (k, 1 or depth) centres in the image's channel order, then one for `fill`."""
+        if fill is None:
+            nodata = self.layout.nodata
+            fill = (
+                nodata
+                if nodata is not None and self.holds(nodata)
+                else np.nan
+                if self.dtype.kind == "f"
+                else 0
+            )
+        palette = np.full((len(centers) + 1, self.layout.count), self.white, self.dtype)
+        palette[-1] = self.colour(fill, 0)
+        if self.dtype.kind == "f":
+            top = float(np.finfo(np.float64 if self.dtype.itemsize > 8 else self.dtype).max)
+            colours = np.clip(centers + float(origin), -top, top)
+        elif self.dtype.itemsize < 8:
+            low = np.iinfo(self.dtype).min if self.dtype.kind == "i" else 0
+            colours = np.clip(np.rint(centers + float(origin)), low, self.white)
+        else:  # Python's integers lose none of the 64 bits.
+            whole = np.frompyfunc(int, 1, 1)(np.rint(centers)) + origin
+            colours = np.clip(whole, int(np.iinfo(self.dtype).min), self.white)
+        palette[:-1, : self.layout.depth] = colours
+        return palette
+
+
+def render(labels: np.ndarray, palette: np.ndarray, canvas: Canvas, out: np.ndarray | None) -> np.ndarray:
+    """Paint `labels` with a `Canvas.palette`. Labels past its classes get the fill."""
+    shape, axis = canvas.shape(labels.shape), canvas.layout.axis
+    if out is None:
+        out = np.empty(shape, canvas.dtype)
+    else:
+        check_out(out, shape, canvas.dtype, labels)
+    target = np.asarray(out[..., None] if axis is None else np.moveaxis(out, axis, -1))
+    if not (target.flags.c_contiguous and target.flags.aligned):
+        for channel, column in enumerate(palette.T):
+            target[..., channel] = np.take(column, labels, mode="clip")
+        return out
+    row = palette[0].nbytes
+    word = f"u{math.gcd(row, palette.itemsize, 8)}"
+    flat, words, rows = (
+        read_only(labels.reshape(-1)),
+        palette.view(word),
+        target.reshape(-1, palette.shape[1]).view(word),
+    )
+
+    def job(start: int, stop: int) -> None:
+        paint(flat[start:stop], words, rows[start:stop])
+
+    for _ in over_slices(job, flat.size, even_step(flat.size, 0.7), 0.7):
+        pass
+    return out

@@ -1,0 +1,32 @@
+"""What a model remembers about the images it was fitted on."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .._pixels import Layout, Pixels
+
+
+class Source(NamedTuple):
+    """The layout and dtype of the (first) image, and the `Pixels.origin` that centres are measured from."""
+
+    layout: Layout
+    dtype: np.dtype
+    origin: int
+
+    @classmethod
+    def of(cls, pixels: Pixels) -> "Source":
+        dtype = pixels.array.dtype
+        return cls(pixels.layout, dtype, pixels.find_origin() if dtype.itemsize == 8 else 0)
+
+    def grey(self, pixels: Pixels) -> Pixels:
+        """The one channel that a grey method sees. It is rounded if the fitted image held integers."""
+        return pixels if pixels.depth == 1 else pixels.as_grey(self.dtype.kind != "f")
+
+    def check_kind(self, dtype: np.dtype) -> None:
+        """Refuse to fit integers and floats together, which are seldom on one scale."""
+        if (dtype.kind == "f") != (self.dtype.kind == "f"):
+            raise ValueError(
+                f"an image has dtype {dtype.name}, but the first had {self.dtype.name}; "
+                "pass images that are all integers or all floats, on one scale"
+            )

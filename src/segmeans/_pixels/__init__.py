@@ -1,0 +1,19 @@
+"""The only place that checks and canonicalises a user's array: dtype, layout, channels and mask."""
+
+from .arrays import as_array, as_points, as_weights, check_out, is_dask, read_only
+from .layout import Layout
+from .pixels import EVERY_PIXEL, Pixels
+from .reading import read_pixels
+
+__all__ = [
+    "EVERY_PIXEL",
+    "Layout",
+    "Pixels",
+    "as_array",
+    "as_points",
+    "as_weights",
+    "check_out",
+    "is_dask",
+    "read_only",
+    "read_pixels",
+]

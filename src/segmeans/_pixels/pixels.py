@@ -1,0 +1,289 @@
+"""An image as a flat run of pixels, served in blocks that kernels can take."""
+
+import copy
+import math
+from collections.abc import Iterable
+
+import numpy as np
+
+from .._kernels.grey import band_mean, luma
+from .._kernels.planes import value_range
+from .._threads import even_step, over_slices
+from .arrays import read_only
+from .layout import Layout
+
+EVERY_PIXEL = read_only(np.empty(0, np.uint8))  # The `keep` that leaves no pixel out.
+_BLOCK_BYTES = 1 << 19  # Copies stay in the second-level cache.
+_UINT8, _FLOAT64 = np.dtype(np.uint8), np.dtype(np.float64)
+# Kernels are compiled for five dtypes. Anything not listed becomes float64.
+_KERNEL_DTYPES = {
+    stored: np.dtype(used)
+    for stored, used in {"?": "B", "B": "B", "b": "h", "h": "h", "H": "H", "e": "f", "f": "f"}.items()
+}
+
+Block = tuple[np.ndarray, np.ndarray]
+
+
+class Pixels:
+    """A checked image. Pixels are numbered in C order, however they are stored.
+
+    Attributes
+    ----------
+    array : the user's data, not copied, with any channel axis last
+    shape, size : of the image without its channels
+    layout : how it was read
+    dtype : of the values that `block` gives: uint8, uint16, int16, float32 or float64
+    depth : channels to cluster; 1 after `as_grey`
+    origin : a whole number subtracted from every value, so that 64-bit integers survive float64
+    whole : True when no pixel can be left out
+    """
+
+    __slots__ = (
+        "_extent",
+        "_finite",
+        "_flat",
+        "_grey",
+        "array",
+        "depth",
+        "dtype",
+        "hidden",
+        "layout",
+        "mask",
+        "origin",
+        "shape",
+        "size",
+    )
+
+    def __init__(
+        self,
+        array: np.ndarray,
+        shape: tuple[int, ...],
+        layout: Layout,
+        mask: np.ndarray | None = None,
+        hidden: np.ndarray | None = None,
+    ) -> None:
+        self.array, self.shape, self.layout, self.mask, self.hidden = array, shape, layout, mask, hidden
+        count, stored = layout.count, array.dtype
+        self.size = array.size // count
+        self.depth = 1 if count == 1 else layout.depth
+        self.dtype = _KERNEL_DTYPES.get(stored.char, _FLOAT64)
+        self.origin = 0
+        self._grey: bool | None = None  # Set by `as_grey`: whether to round.
+        self._finite = stored.kind != "f"
+        self._extent: tuple[float, float] | None = None
+        self._flat: np.ndarray | None = None  # Every pixel, when kernels can read them in place.
+        flags = array.flags
+        if flags.c_contiguous and flags.aligned and stored == self.dtype:
+            self._flat = array.reshape(-1, count)
+            self._flat.setflags(write=False)
+
+    @property
+    def whole(self) -> bool:
+        layout = self.layout
+        return self._finite and self.mask is self.hidden is layout.nodata is None and not layout.alpha
+
+    @property
+    def bands(self) -> np.ndarray:
+        """The columns of a block to cluster. Colour is always taken as red, green, blue."""
+        bands = np.arange(self.depth)
+        return bands[::-1].copy() if self.layout.reversed else bands
+
+    @property
+    def inputs(self) -> list[np.ndarray]:
+        """The user's arrays, which nothing may write to."""
+        return [array for array in (self.array, self.mask, self.hidden) if array is not None]
+
+    def as_grey(self, rounded: bool) -> "Pixels":
+        """One channel: Rec. 601 luma of colour, or the mean of other bands."""
+        if self.depth == 1:
+            return self
+        grey = copy.copy(self)
+        grey.depth, grey._grey, grey._extent = 1, rounded, None
+        grey.dtype = self.dtype if rounded and self.dtype.kind != "f" else _FLOAT64
+        return grey
+
+    def shifted(self, origin: int) -> "Pixels":
+        """The same pixels less `origin`, as float64."""
+        if origin == self.origin:
+            return self
+        shifted = copy.copy(self)
+        shifted.origin, shifted.dtype, shifted._flat, shifted._extent = origin, _FLOAT64, None, None
+        return shifted
+
+    def block(self, start: int, stop: int) -> Block:
+        """Pixels `start` to `stop` as read-only C-contiguous (values, keep).
+
+        `values` is (pixels, columns), of which `bands` count; with one channel there is one column.
+        `keep` has a byte for each pixel, zero where it is left out, or is empty when all are kept.
+        Values of pixels left out may be NaN.
+        """
+        layout = self.layout
+        if self._flat is not None:
+            stored = values = self._flat if stop - start == self.size else self._flat[start:stop]
+        else:
+            stored = _flat_slice(self.array, len(self.shape), start, stop).reshape(-1, layout.count)
+            values = read_only(self._convert(stored))
+        keep = EVERY_PIXEL if self.whole else self._keep(stored, values, start, stop)
+        if self._grey is not None:
+            grey = np.empty(stop - start, self.dtype)
+            if layout.colour:
+                luma(values, layout.reversed, self._grey, grey)
+            else:
+                band_mean(values, self._grey, grey)
+            values = read_only(grey[:, None])
+        elif layout.channels == "la":
+            values = read_only(values[:, :1].copy())
+        return values, keep
+
+    def blocks(self, start: int, stop: int) -> Iterable[tuple[int, int, np.ndarray, np.ndarray]]:
+        """(start, stop, values, keep) over a range: at once if nothing is copied, else in small blocks."""
+        if self._flat is not None and self._grey is None and self.whole and stop - start <= 1 << 24:
+            return ((start, stop, self._flat[start:stop], EVERY_PIXEL),)
+        step = self.step
+        spans = ((at, min(at + step, stop)) for at in range(start, stop, step))
+        return ((*span, *self.block(*span)) for span in spans)
+
+    @property
+    def step(self) -> int:
+        """Pixels in a block that is cheap to copy."""
+        return max(_BLOCK_BYTES // (self.layout.count * self.dtype.itemsize) // 64, 1) * 64
+
+    def extent(self) -> tuple[float, float]:
+        """The least and greatest value among the kept pixels; (inf, -inf) when there is none."""
+        if self._extent is None:
+            # The kernel notices values that are not finite, which spares later passes the search for them.
+            hopeful = copy.copy(self)
+            hopeful._finite = True
+            low, high, finite = hopeful._scan()
+            if finite:
+                self._finite = True
+            else:
+                low, high, _ = self._scan()
+            self._extent = low, high
+        return self._extent
+
+    def like(self, values: np.ndarray) -> "Pixels":
+        """Rows taken from this image's blocks, as an image of their own in which every pixel is kept."""
+        layout = self.layout._replace(axis=-1, count=values.shape[1], nodata=None)
+        if layout.alpha:
+            layout = layout._replace(channels="bgr" if layout.reversed else "rgb" if layout.colour else None)
+        rows = Pixels(values, values.shape[:1], layout)
+        rows._finite = True
+        return rows
+
+    def kept(self) -> int:
+        """How many pixels are not left out."""
+        if self.whole:
+            return self.size
+        blocks = self.blocks(0, self.size)
+        return sum(int(np.count_nonzero(keep)) if keep.size else stop - at for at, stop, _, keep in blocks)
+
+    def find_origin(self) -> int:
+        """What to subtract from 64-bit integers that lie too far from zero for float64 to tell apart."""
+        if self.array.dtype.kind == "f" or self.array.itemsize < 8:
+            return 0
+        low, high = self.extent()
+        nearest = low if low > 0 else min(high, 0)
+        return int(nearest) if 2**52 <= abs(nearest) < math.inf else 0
+
+    def _scan(self) -> tuple[float, float, bool]:
+        def job(start: int, stop: int) -> list[tuple[float, float, bool]]:
+            return [value_range(values, keep, self.depth) for _, _, values, keep in self.blocks(start, stop)]
+
+        cost = 0.1 * self.layout.count
+        step = even_step(self.size, cost, (1 << 24) // self.layout.count)
+        found = [each for part in over_slices(job, self.size, step, cost) for each in part]
+        lows, highs, finite = zip((math.inf, -math.inf, True), *found, strict=True)
+        return min(lows), max(highs), all(finite)
+
+    def _convert(self, stored: np.ndarray) -> np.ndarray:
+        if self.origin and stored.dtype.kind in "ui" and stored.itemsize == 8:
+            # Each half is exact in float64, and so is their sum when the result is small.
+            high, low = divmod(self.origin, 1 << 32)
+            return ((stored >> 32) - float(high)) * 2.0**32 + ((stored & 0xFFFFFFFF) - float(low))
+        if self.origin:
+            return stored.astype(np.float64) - float(self.origin)
+        return np.require(stored, _KERNEL_DTYPES.get(stored.dtype.char, _FLOAT64), ("C", "A"))
+
+    def _keep(self, stored: np.ndarray, values: np.ndarray, start: int, stop: int) -> np.ndarray:
+        layout, axes = self.layout, len(self.shape)
+        tests = []
+        if self.mask is not None:
+            mask = _flat_slice(self.mask, axes, start, stop)
+            tests.append(mask.view(np.uint8) if mask.dtype.char in "?Bb" else mask != 0)
+        if self.hidden is not None:
+            hidden = _flat_slice(self.hidden, axes, start, stop).reshape(-1, layout.count)
+            tests += [~column for column in hidden.T[: layout.depth + layout.alpha]]
+        if layout.alpha and layout.count == 4 and stored.dtype == _UINT8:
+            tests.append(stored.view("<u4")[:, 0] > 0xFFFFFF)
+        elif layout.alpha:
+            tests.append(stored[:, -1] != 0)
+        if layout.nodata is not None:
+            tests += _differs(stored[:, : layout.depth], layout.nodata)
+        if not self._finite and not (finite := np.isfinite(values)).all():
+            tests += list(finite.T[: layout.depth + layout.alpha])
+        if not tests:
+            return EVERY_PIXEL
+        keep = tests[0]
+        for test in tests[1:]:
+            keep = np.logical_and(keep, test)
+        return read_only(np.ascontiguousarray(keep).view(np.uint8))
+
+
+def _differs(stored: np.ndarray, nodata: float | tuple[float, ...]) -> list[np.ndarray]:
+    """Where some channel is not its no-data value; nothing when the dtype cannot hold that value."""
+    differs = None
+    values = nodata if isinstance(nodata, tuple) else (nodata,) * stored.shape[1]
+    for column, value in zip(stored.T, values, strict=True):
+        if stored.dtype.kind == "f":
+            with np.errstate(over="ignore"):  # A tag of -3.4e38 means the float32 nearest to it.
+                here = column != stored.dtype.type(value)
+        elif math.isfinite(value) and value == int(value):
+            here = (column.astype(np.uint8) if column.dtype == bool else column) != int(value)
+        else:
+            return []
+        differs = here if differs is None else differs | here
+    return [] if differs is None else [differs]
+
+
+def _flat_slice(array: np.ndarray, axes: int, start: int, stop: int) -> np.ndarray:
+    """Items `start` to `stop`, counting over the first `axes` axes, contiguous. Only these are copied."""
+    item = array.shape[axes:]
+    if array.flags.c_contiguous:
+        return array.reshape(-1, *item)[start:stop]
+    out = np.empty((stop - start, *item), array.dtype)
+    at = 0
+    for piece in rectangles(array, axes, start, stop):
+        count = piece.size // math.prod(item)
+        target = out[at : at + count].reshape(piece.shape)
+        if item and item[0] <= 4 and piece.strides[-2:] != target.strides[-2:]:
+            for channel in range(item[0]):  # NumPy is slow when its innermost loop is this short.
+                target[..., channel] = piece[..., channel]
+        else:
+            target[...] = piece
+        at += count
+    return out
+
+
+def rectangles(array: np.ndarray, axes: int, start: int, stop: int) -> Iterable[np.ndarray]:
+    """The few views that cover items `start` to `stop`, counting over the first `axes` axes, in order."""
+    if start >= stop:
+        return
+    if axes == 0:
+        yield array[None]
+        return
+    if axes == 1:
+        yield array[start:stop]
+        return
+    row = math.prod(array.shape[1:axes])
+    (first, head), (last, tail) = divmod(start, row), divmod(stop, row)
+    if first == last:
+        yield from rectangles(array[first], axes - 1, head, tail)
+        return
+    if head:
+        yield from rectangles(array[first], axes - 1, head, row)
+        first += 1
+    if first < last:
+        yield array[first:last]
+    if tail:
+        yield from rectangles(array[last], axes - 1, 0, tail)

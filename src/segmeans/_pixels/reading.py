@@ -1,0 +1,103 @@
+"""From the arguments of a public call to `Pixels`."""
+
+from typing import Any
+
+import numpy as np
+
+from .arrays import as_array, from_pillow, is_pillow
+from .layout import GREY, Layout, find_layout
+from .pixels import Pixels
+
+
+def read_pixels(
+    image: Any,
+    mask: Any = None,
+    nodata: Any = None,
+    channel_axis: Any = "auto",
+    channels: Any = None,
+    defaults: Layout | None = None,
+) -> Pixels:
+    """Check an image and its options. Options left unset come from `defaults` where those fit."""
+    hidden: Any = None
+    if type(image) is not np.ndarray:
+        if is_pillow(image):
+            image, mode, transparent = from_pillow(image)
+            channel_axis = None if image.ndim == 2 else -1
+            channels = mode if channels is None else channels
+            nodata = transparent if nodata is None else nodata
+        elif isinstance(image, np.ma.MaskedArray) and image.mask is not np.ma.nomask:
+            hidden = image.mask
+    array = as_array("image", image)
+    auto = type(channel_axis) is str and channel_axis == "auto"
+    if auto and array.ndim == 2 and nodata is channels is defaults is None:
+        layout = GREY  # The commonest case, where microseconds show.
+    else:
+        layout = settle_layout(array, nodata, channel_axis, channels, defaults)
+    if layout.axis is None:
+        shape = array.shape
+    else:
+        if layout.axis != -1:
+            array = np.moveaxis(array, layout.axis, -1)
+            hidden = None if hidden is None else np.moveaxis(hidden, layout.axis, -1)
+        shape = array.shape[:-1]
+    if mask is not None:
+        if is_pillow(mask) and mask.mode == "P":
+            mask = mask.convert("L")
+        mask = as_array("mask", mask.filled(0) if isinstance(mask, np.ma.MaskedArray) else mask)
+        check_mask_shape(mask.shape, shape)
+        mask = mask if mask.shape == shape else np.broadcast_to(mask, shape)
+    return Pixels(array, shape, layout, mask, hidden)
+
+
+def settle_layout(
+    array: Any, nodata: Any, channel_axis: Any, channels: Any, defaults: Layout | None
+) -> Layout:
+    """The layout of a NumPy or Dask array."""
+
+    def any_alpha(axis: int) -> bool:
+        alpha = np.moveaxis(array, axis, 0)[3]
+        return bool(alpha[(slice(1),) * alpha.ndim].any() or alpha.any())
+
+    if defaults is None:
+        return find_layout(array.shape, array.dtype, channel_axis, channels, nodata, any_alpha)
+
+    if isinstance(channel_axis, str) and channel_axis == "auto":
+        channel_axis = _default_axis(array.shape, defaults)
+    if channels is None and defaults.channels is not None:
+        count = find_layout(array.shape, array.dtype, channel_axis, "bands", None, any_alpha).count
+        if count == defaults.count and defaults.channels != "rgb":
+            channels = defaults.channels
+        elif defaults.colour and count in (3, 4):  # Keep the order; whether there is alpha is found anew.
+            alpha = count == 4 and (
+                (array.dtype == np.uint8 or defaults.count == 3)
+                and find_layout(array.shape, array.dtype, channel_axis, None, None, any_alpha).alpha
+            )
+            channels = defaults.channels[:3] + "a" * alpha
+    layout = find_layout(array.shape, array.dtype, channel_axis, channels, nodata, any_alpha)
+    if layout.depth != defaults.depth:
+        raise ValueError(
+            f"image has shape {array.shape} and {layout.depth} channels to cluster, but the model was fitted "
+            f"on {defaults.depth}; pass an image like those, or set channel_axis and channels"
+        )
+    if nodata is None and defaults.nodata is not None:
+        nodata = defaults.nodata
+        flip = isinstance(nodata, tuple) and layout.reversed != defaults.reversed
+        layout = layout._replace(nodata=nodata[::-1] if flip else nodata)
+    return layout
+
+
+def _default_axis(shape: tuple[int, ...], defaults: Layout) -> Any:
+    """The model's channel axis if this image has its channels there, else "auto"."""
+    axis = defaults.axis
+    if axis is not None and -len(shape) <= axis < len(shape) and shape[axis] == defaults.count:
+        return axis
+    if defaults.depth == 1 and len(shape) > 2 and shape[-1] > 4:
+        return None  # One channel can only mean a volume here.
+    return "auto"
+
+
+def check_mask_shape(given: tuple[int, ...], shape: tuple[int, ...]) -> None:
+    """A mask has the image's shape without channels, or is repeated over the leading axes of a stack."""
+    leading = zip(given[-3::-1], shape[-3::-1], strict=False)
+    if len(given) > len(shape) or given[-2:] != shape[-2:] or any(a not in (1, b) for a, b in leading):
+        raise ValueError(f"mask has shape {given}; pass one of shape {shape}, the image's without channels")

@@ -1,0 +1,180 @@
+"""The main entry points."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from ._arguments import MAX_CLASSES, whole_number
+from ._model import Model, Segmentation, Source
+from ._model.model import finish, new_labels
+from ._pixels import is_dask, read_pixels
+from ._pixels.arrays import is_pillow
+from ._summaries.levels import count_levels
+from .methods import NAMES, Method, find_method
+
+
+def segment(
+    image: Any,
+    k: int = 2,
+    *,
+    method: str | Method = "auto",
+    mask: Any = None,
+    nodata: Any = None,
+    channel_axis: int | str | None = "auto",
+    channels: str | None = None,
+    out: np.ndarray | None = None,
+) -> Segmentation:
+    """Split an image's pixels into k classes of similar value.
+
+    Parameters
+    ----------
+    image : array_like, Pillow image or Dask array
+        Any real dtype and number of axes. It is never written.
+    k : int
+        Classes wanted, from 1 to 1,024.
+    method : str or an instance from `segmeans.methods`
+        "optimal", "eam", "eam-med", "kmeans" or "pillar". "auto" is "optimal" for one channel and "kmeans"
+        for more.
+    mask : array_like, optional
+        Zero where pixels are to be left out; the image's shape without channels, or one plane of a stack.
+    nodata : number, or one for each channel, optional
+        Pixels equal to this in every channel are left out, as are those that are NaN, infinite, masked or
+        wholly transparent.
+    channel_axis : "auto", int or None
+        "auto" reads 1-D and 2-D arrays as one channel, and otherwise a last axis of 1 to 4 as channels.
+        None reads any array as one channel.
+    channels : "rgb", "bgr", "rgba", "bgra", "la" or "bands", optional
+        By default three channels are RGB, four of uint8 are RGBA, and other counts but four are bands.
+    out : array, optional
+        Receives the labels: uint8, or uint16 when k is over 255.
+
+    Examples
+    --------
+    >>> result = segment(np.array([[10, 12], [200, 204]], np.uint8))
+    >>> result.labels.tolist(), result.centers.tolist(), result.thresholds.tolist()
+    ([[0, 0], [1, 1]], [11.0, 202.0], [106.5])
+    """
+    k = whole_number("k", k, 1, MAX_CLASSES)
+    if type(image) is not np.ndarray and is_dask(image):
+        from ._dask import segment_blocks
+
+        return segment_blocks(image, k, method, mask, nodata, channel_axis, channels, out)
+    pixels = read_pixels(image, mask, nodata, channel_axis, channels)
+    chosen = find_method(method, pixels.depth)
+    labels, flat = new_labels(pixels, k, out)
+    source = Source.of(pixels)
+    model, counts = chosen.segment(pixels.shifted(source.origin), k, source, flat)
+    return finish(model, pixels, labels, flat, counts)
+
+
+def fit(
+    images: Any,
+    k: int = 2,
+    *,
+    method: str | Method = "auto",
+    mask: Any = None,
+    nodata: Any = None,
+    channel_axis: int | str | None = "auto",
+    channels: str | None = None,
+) -> Model:
+    """Fit one model to an image or to many, in bounded memory. The keywords are those of `segment`.
+
+    Parameters
+    ----------
+    images : an image, or an iterable of images
+        An iterable is read once. Its images may differ in size, but share their channels and scale, and
+        `mask` applies to each.
+
+    Examples
+    --------
+    >>> fit(np.full((4, 4), level, np.uint8) for level in (10, 20, 200)).centers
+    array([ 15., 200.])
+    """
+    k = whole_number("k", k, 1, MAX_CLASSES)
+    chosen, source, summary = find_method(method, 1), None, None
+    for image in _each(images):
+        if is_dask(image):
+            from ._dask import fit_blocks, summarise_blocks
+
+            if image is images:
+                return fit_blocks(image, k, method, mask, nodata, channel_axis, channels)
+            part, source = summarise_blocks(image, k, method, mask, nodata, channel_axis, channels, source)
+            chosen = find_method(method, source.layout.depth)
+        else:
+            pixels = read_pixels(image, mask, nodata, channel_axis, channels, source and source.layout)
+            source = source or Source.of(pixels)
+            source.check_kind(pixels.array.dtype)
+            chosen = find_method(method, pixels.depth)
+            part = chosen.summarise(pixels.shifted(source.origin), k, source)
+        summary = part if summary is None else chosen.add(summary, part, k)
+    if source is None:
+        raise ValueError("images is empty; pass an image, or an iterable of at least one")
+    return chosen.solve(summary, k, source)
+
+
+def _each(images: Any) -> Iterable[Any]:
+    """The images of an iterable. Nested lists of numbers are one image, as they are to NumPy."""
+    first = images
+    while isinstance(first, list | tuple) and first:
+        first = first[0]
+    if isinstance(images, list | tuple):
+        return [images] if np.isscalar(first) else images
+    single = is_pillow(images) or any(hasattr(images, name) for name in _ARRAY_PROTOCOLS)
+    return (
+        images
+        if isinstance(images, Iterable) and not single and not isinstance(images, str | bytes | memoryview)
+        else [images]
+    )
+
+
+_ARRAY_PROTOCOLS = ("__array__", "__array_interface__", "__cuda_array_interface__", "__dlpack__")
+
+
+def histogram(image: Any, *, mask: Any = None) -> tuple[np.ndarray, np.ndarray]:
+    """The levels present in an image, increasing, and how many pixels have each.
+
+    Colour is counted by its luma, and an array whose last axis is longer than 4 as a volume. Pixels are left
+    out as in `segment`. Nothing is binned: floats give each distinct value.
+
+    Examples
+    --------
+    >>> histogram(np.array([7, 3, 7], np.uint8))
+    (array([3, 7], dtype=uint8), array([1, 2]))
+    """
+    shape: Any = getattr(image, "shape", ())
+    pixels = read_pixels(image, mask, channel_axis=None if len(shape) > 2 and shape[-1] > 4 else "auto")
+    dtype = pixels.array.dtype.newbyteorder("=")
+    grey = Source(pixels.layout, dtype, 0).grey(pixels)
+    if grey.dtype.kind != "f":
+        levels, counts = count_levels(grey, 1)
+        return levels.astype(dtype), counts.copy()
+    values, keep = grey.block(0, grey.size)
+    if pixels.layout.count == 1:
+        values = pixels.array.reshape(-1, 1).astype(dtype, copy=False)  # float64 cannot hold every int64.
+    return np.unique(values[keep != 0] if keep.size else values, return_counts=True)
+
+
+def warm_up(*dtypes: Any) -> None:
+    """Compile, or load from the cache, every method's kernels now rather than on the first frame.
+
+    Parameters
+    ----------
+    *dtypes
+        The dtypes of the images to come; by default uint8.
+    """
+    from ._stream import Segmenter
+
+    noise = np.random.default_rng(0).random((160, 160, 3))
+    for dtype in map(np.dtype, dtypes or [np.uint8]):
+        colour = (noise * (1 if dtype.kind == "f" else 127)).astype(dtype)
+        spot = np.zeros_like(colour)
+        spot[1, :4] = colour[1, :4]  # What a sample is likely to miss.
+        methods = [name for name in NAMES if name != "pillar" or dtype.char in "BHefd"]
+        for image in (colour, colour[..., 0]):
+            for method in methods:
+                segmenter = Segmenter(3, method=method)
+                segmenter(image).render()
+                segmenter(image[::-1] // 2, mask=noise[..., 0] > 0.1)
+            segment(image, 100)
+        segment(spot, 5)

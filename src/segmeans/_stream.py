@@ -1,0 +1,75 @@
+"""Segmenting video, frame by frame."""
+
+from typing import Any
+
+import numpy as np
+
+from ._arguments import MAX_CLASSES, whole_number
+from ._model import Model, Segmentation, Source
+from ._model.model import finish, new_labels
+from ._pixels import read_pixels
+from .methods import Method, find_method
+
+
+class Segmenter:
+    """Segment frames so that a class keeps its id, and a still scene does not flicker.
+
+    Each frame starts from the last one's centres. A fresh search runs beside that, and takes over when it is
+    3% better, so a scene cut is recovered from in the same frame. A frame with too few distinct values, such
+    as a blank one, leaves some classes empty and is then forgotten. A change of size keeps the ids; a change
+    of dtype or in the number of channels starts afresh.
+
+    The parameters are those of `segment`. Use one `Segmenter` for each stream.
+
+    Examples
+    --------
+    >>> segmenter = Segmenter(2)
+    >>> segmenter(np.array([[10, 200]], np.uint8)).labels.tolist()
+    [[0, 1]]
+    >>> segmenter(np.array([[190, 190]], np.uint8)).labels.tolist()
+    [[1, 1]]
+    """
+
+    def __init__(
+        self,
+        k: int = 2,
+        *,
+        method: str | Method = "auto",
+        mask: Any = None,
+        nodata: Any = None,
+        channel_axis: int | str | None = "auto",
+        channels: str | None = None,
+    ) -> None:
+        self._k = whole_number("k", k, 1, MAX_CLASSES)
+        find_method(method, 1)
+        self._method, self._mask, self._options = method, mask, (nodata, channel_axis, channels)
+        self.reset()
+
+    @property
+    def model(self) -> Model | None:
+        """The model of the last frame; None before the first."""
+        return self._model
+
+    def reset(self) -> None:
+        """Forget every frame so far."""
+        self._model: Model | None = None
+        self._previous: Model | None = None
+
+    def __call__(self, frame: Any, *, mask: Any = None, out: np.ndarray | None = None) -> Segmentation:
+        """Segment the next frame. With a contiguous `out`, nothing the size of a frame is allocated."""
+        pixels = read_pixels(frame, self._mask if mask is None else mask, *self._options)
+        labels, flat = new_labels(pixels, self._k, out)
+        source, previous = Source.of(pixels), self._previous
+        if previous and (previous._source.layout.depth, previous._source.dtype) != (
+            pixels.depth,
+            source.dtype,
+        ):
+            previous = None
+        if previous:
+            source = source._replace(origin=previous._source.origin)
+        method = find_method(self._method, pixels.depth)
+        model, counts = method.segment(pixels.shifted(source.origin), self._k, source, flat, previous)
+        self._model = model
+        if model.k and (previous is None or np.count_nonzero(counts) >= min(previous.k, 2)):
+            self._previous = model
+        return finish(model, pixels, labels, flat, counts)

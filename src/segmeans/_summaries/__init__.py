@@ -1,0 +1,1 @@
+"""Small stand-ins for an image's pixels. Summaries of one kind add up."""

@@ -1,0 +1,72 @@
+"""Several channels as points: a spread sample of the pixels, or cells that sum all of them."""
+
+import functools
+
+import numpy as np
+
+from .._kernels.planes import gather_rows, locate_ranks, new_planes, spread_ranks, to_planes
+from .._pixels import Pixels, read_only
+from .._threads import over_slices
+from ..features.recipe import Recipe
+from .points import Points, join_points, to_cells
+
+
+def pixel_points(pixels: Pixels, start: int, stop: int, recipe: Recipe | None) -> Points:
+    """The kept pixels of a range. With a recipe, the coordinates are features and the colours ride along."""
+    values, keep = pixels.block(start, stop)
+    if keep.size:
+        positions = np.flatnonzero(keep)
+        values = _gather(values, positions, np.empty((positions.size, values.shape[1]), values.dtype))
+    size = len(values)
+    if recipe is None:
+        planes = new_planes(pixels.depth, size, np.float32 if values.itemsize == 1 else np.float64)
+        to_planes(values, pixels.bands, 1.0, planes)
+        return Points(planes, size, pixels.depth, False)
+    dims = recipe.dims
+    planes = new_planes(dims + pixels.depth, size, np.float32)
+    recipe.fill(pixels.like(values), 0, size, planes)
+    if values.itemsize == 8:  # The colours need it.
+        planes = planes.astype(np.float64)
+    to_planes(values, pixels.bands, 1.0, planes[dims:])
+    return Points(planes, size, dims, False)
+
+
+def sample_pixels(pixels: Pixels, size: int, kept: int) -> Pixels:
+    """`size` of the `kept` pixels, or all of them: evenly spread, and in step with no stripes."""
+    size = min(size, kept)
+    ranks = spread_ranks(size, kept)
+    rows = np.empty((size, pixels.layout.count if pixels.depth > 1 else 1), pixels.dtype)
+    taken = seen = 0
+    for start, stop, values, keep in pixels.blocks(0, pixels.size):
+        if keep.size:
+            positions, here = locate_ranks(keep, ranks[taken:], seen)
+        else:
+            here = stop - start
+            positions = ranks if here == kept else ranks[taken : np.searchsorted(ranks, seen + here)] - seen
+        _gather(values, positions[: size - taken], rows[taken:])
+        taken, seen = taken + positions.size, seen + here
+    return pixels.like(rows)
+
+
+def sum_cells(pixels: Pixels, k: int, recipe: Recipe | None) -> Points:
+    """Every kept pixel, in cells fine enough for k classes."""
+    most = 1 if k == 1 else max(256, 8 * k)
+    step = max((1 << 17) // (pixels.depth + 1), 2 * most)
+
+    def job(start: int, stop: int) -> Points:
+        return to_cells(pixel_points(pixels, start, stop, recipe), most)
+
+    parts = over_slices(job, pixels.size, step, 3.0 * pixels.depth)
+    return functools.reduce(functools.partial(add_cells, k=k), parts)
+
+
+def add_cells(a: Points, b: Points, k: int) -> Points:
+    """The summary of both, kept to a fixed size."""
+    both = join_points(a, b)
+    most = max(min(4096, (1 << 18) // both.rows), 16 * k)
+    return both if both.size <= 2 * most else to_cells(both, most)
+
+
+def _gather(values: np.ndarray, positions: np.ndarray, out: np.ndarray) -> np.ndarray:
+    gather_rows(values, positions, out)
+    return read_only(out)

@@ -1,0 +1,119 @@
+"""Runs a job over slices of a range, on a private pool of threads."""
+
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from typing import TypeVar
+
+from ._arguments import whole_number
+
+Result = TypeVar("Result")
+
+# Handing work to another thread costs 20-300 µs, so less than this is done by the caller alone.
+_WORTH_SHARING_NS = 500_000
+
+
+def _default_threads() -> int:
+    asked = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
+    if asked.isdecimal() and int(asked) > 0:
+        return int(asked)
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, 8)
+
+
+_threads = _default_threads()
+_pool: ThreadPoolExecutor | None = None
+_pool_lock = threading.Lock()
+
+
+def _forget_pool() -> None:
+    """A forked child has none of its parent's threads."""
+    global _pool, _pool_lock
+    _pool, _pool_lock = None, threading.Lock()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_forget_pool)
+
+
+def set_threads(n: int | None) -> int:
+    """Set how many threads one call may use. Results never depend on it.
+
+    Parameters
+    ----------
+    n : int or None
+        None restores the default: ``OMP_NUM_THREADS`` if set, else the cores that this process may use,
+        at most 8.
+
+    Returns
+    -------
+    int
+        The previous setting.
+    """
+    global _threads, _pool
+    n = _default_threads() if n is None else whole_number("n", n, 1, 1024)
+    with _pool_lock:
+        previous, _threads = _threads, n
+        if n != previous:
+            _pool = None  # Its threads end once the calls that use it have returned.
+    return previous
+
+
+def over_slices(job: Callable[[int, int], Result], size: int, step: int, cost: float) -> Iterable[Result]:
+    """Give ``job(start, stop)`` for each slice of ``range(size)``, in order. Iterate to the end.
+
+    The slices depend on `step` alone, so float sums repeat on any number of threads. `cost` is a rough
+    time for one item, in nanoseconds. Keep a slice under a second: Ctrl-C is noticed between slices.
+    """
+    if size <= step:
+        return (job(0, size),)
+    slices = ((start, min(start + step, size)) for start in range(0, size, step))
+    if _threads == 1 or size * cost < _WORTH_SHARING_NS:
+        return (job(start, stop) for start, stop in slices)
+    return _in_parallel(job, slices)
+
+
+def even_step(size: int, cost: float, most: int = 1 << 24) -> int:
+    """A step that gives each thread an equal share, for jobs whose result no slicing can change."""
+    if _threads == 1 or size * cost < _WORTH_SHARING_NS:
+        return most
+    shares = _threads * -(-size // (_threads * most))
+    return -(-size // shares)
+
+
+def _submit(job: Callable[[int, int], Result], start: int, stop: int) -> Future[Result]:
+    global _pool
+    with _pool_lock:
+        if _pool is None:
+            _pool = ThreadPoolExecutor(max(_threads - 1, 1), "segmeans")
+        pool = _pool
+    try:
+        return pool.submit(job, start, stop)
+    except RuntimeError:  # The interpreter is shutting down. The caller runs what stays pending.
+        return Future()
+
+
+def _in_parallel(job: Callable[[int, int], Result], slices: Iterator[tuple[int, int]]) -> Iterator[Result]:
+    """The caller works too: rather than wait, it takes back any slice that no thread has started."""
+    queue: deque[tuple[tuple[int, int], Future[Result]]] = deque()
+    own: dict[tuple[int, int], Result] = {}
+    first = next(slices)
+    try:
+        queue.append((first, Future()))
+        while queue:
+            while len(queue) < 4 * _threads and (span := next(slices, None)):
+                queue.append((span, _submit(job, *span)))
+            span, head = queue[0]
+            for other, future in queue:
+                if head.done():
+                    break
+                if other not in own and future.cancel():
+                    own[other] = job(*other)
+            result = own.pop(span) if span in own else head.result()
+            queue.popleft()
+            yield result
+    finally:  # Nothing may write to the caller's arrays once an error has reached it.
+        if running := [future for _, future in queue if not future.cancel()]:
+            wait(running)

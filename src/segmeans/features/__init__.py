@@ -1,0 +1,1 @@
+"""Wiener filter, colour spaces and normalisation."""

@@ -1,0 +1,8 @@
+from dataclasses import dataclass
+
+from .kmeans import KMeans
+
+
+@dataclass(frozen=True)
+class Pillar(KMeans):
+    pass
