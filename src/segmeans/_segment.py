@@ -57,9 +57,14 @@ def segment(
     """
     k = whole_number("k", k, 1, MAX_CLASSES)
     if type(image) is not np.ndarray and is_dask(image):
-        from ._dask import segment_blocks
+        from ._blocks import read_blocks, refuse_out
+        from ._dask import fit_blocks
+        from ._model.lazy import segment_lazily
 
-        return segment_blocks(image, k, method, mask, nodata, channel_axis, channels, out)
+        refuse_out(out)
+        find_method(method, 1)
+        blocks = read_blocks(image, mask, nodata, channel_axis, channels).settled()
+        return segment_lazily(fit_blocks(blocks, find_method(method, blocks.layout.depth), k), blocks)
     pixels = read_pixels(image, mask, nodata, channel_axis, channels)
     chosen = find_method(method, pixels.depth)
     labels, flat = new_labels(pixels, k, out)
@@ -94,18 +99,23 @@ def fit(
     k = whole_number("k", k, 1, MAX_CLASSES)
     chosen, source, summary = find_method(method, 1), None, None
     for image in _each(images):
+        options = (mask, nodata, channel_axis, channels, source and source.layout)
         if is_dask(image):
-            from ._dask import fit_blocks, summarise_blocks
+            from ._blocks import read_blocks
+            from ._dask import fit_blocks, source_of, summarise_blocks
 
+            blocks = read_blocks(image, *options).settled()
+            chosen = find_method(method, blocks.layout.depth)
             if image is images:
-                return fit_blocks(image, k, method, mask, nodata, channel_axis, channels)
-            part, source = summarise_blocks(image, k, method, mask, nodata, channel_axis, channels, source)
-            chosen = find_method(method, source.layout.depth)
+                return fit_blocks(blocks, chosen, k)
+            source = source or source_of(blocks)
+            source.check_kind(blocks.array.dtype)
+            part = summarise_blocks(blocks, chosen, k, source)
         else:
-            pixels = read_pixels(image, mask, nodata, channel_axis, channels, source and source.layout)
+            pixels = read_pixels(image, *options)
+            chosen = find_method(method, pixels.depth)
             source = source or Source.of(pixels)
             source.check_kind(pixels.array.dtype)
-            chosen = find_method(method, pixels.depth)
             part = chosen.summarise(pixels.shifted(source.origin), k, source)
         summary = part if summary is None else chosen.add(summary, part, k)
     if source is None:

@@ -90,12 +90,18 @@ class Model:
         `nodata`, `channel_axis` and `channels` default to those of the fitted image.
         """
         if is_dask(image):
+            from .._blocks import read_blocks, refuse_out
             from .lazy import segment_lazily
 
-            return segment_lazily(self, image, mask, nodata, channel_axis, channels, out)
+            refuse_out(out)
+            blocks = read_blocks(image, mask, nodata, channel_axis, channels, self._source.layout)
+            return segment_lazily(self, blocks)
         pixels = read_pixels(image, mask, nodata, channel_axis, channels, self._source.layout)
         labels, flat = new_labels(pixels, self._asked, out)
-        self._check(pixels)
+        if self._may_be_rescaled(pixels.array.dtype):
+            self._check_scale(*pixels.extent())
+        if self._recipe:
+            self._recipe.check(pixels)
         return finish(self, pixels, labels, flat, self._label(pixels, flat))
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -122,18 +128,22 @@ class Model:
             return centers[:, 0]
         return centers[:, ::-1].copy() if layout.reversed else centers
 
-    def _check(self, pixels: Pixels) -> None:
-        """Refuse an image that is on another scale than the model."""
-        fitted = self._source.dtype
-        if pixels.array.dtype.kind == "f" and fitted.kind != "f" and self.k:
-            low, high = pixels.extent()
-            if low >= 0 and 0 < high <= 1 and np.abs(self.centers).max() > _WELL_BEYOND_ONE:
-                raise ValueError(
-                    f"image holds floats from {low:g} to {high:g}, but the model was fitted on {fitted.name} "
-                    f"and has centres up to {self.centers.max():g}; pass the image on that scale"
-                )
-        if self._recipe:
-            self._recipe.check(pixels)
+    @property
+    def _label_dtype(self) -> np.dtype:
+        return label_dtype(self._asked)
+
+    def _may_be_rescaled(self, dtype: np.dtype) -> bool:
+        """Whether an image of this dtype could be on a scale of 0 to 1 that the model is not on."""
+        if dtype.kind != "f" or self._source.dtype.kind == "f" or not self.k:
+            return False
+        return bool(np.abs(self.centers).max() > _WELL_BEYOND_ONE)
+
+    def _check_scale(self, low: float, high: float) -> None:
+        if low >= 0 and 0 < high <= 1:
+            raise ValueError(
+                f"image holds floats from {low:g} to {high:g}, but the model was fitted on "
+                f"{self._source.dtype.name} and has centres up to {self.centers.max():g}; pass it on that scale"
+            )
 
     def _label(self, pixels: Pixels, labels: np.ndarray) -> np.ndarray:
         """Fill flat `labels` and return the counts."""

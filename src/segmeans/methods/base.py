@@ -1,12 +1,18 @@
 """What every method provides: summarise, add, solve."""
 
+import functools
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from .._model import Model, Source
 from .._pixels import Pixels
+
+# total(job, add) is one pass over a Dask image: the sum, by add(a, b), of job(pixels, inside) on each block.
+# `inside` slices the block's own pixels out of `pixels.shape`; the rest are its halo. Both must pickle.
+Total = Callable[[Callable[[Pixels, tuple[slice, ...]], Any], Callable[[Any, Any], Any]], Any]
 
 
 class Method(ABC):
@@ -30,6 +36,22 @@ class Method(ABC):
         """Fit one image and fill its flat `labels`. Returns the model and the counts."""
         model = self.solve(self.summarise(pixels, k, source), k, source, previous)
         return model, model._label(pixels, labels)
+
+    @property
+    def halo(self) -> int:
+        """How many pixels of its neighbours a block needs along its last two axes."""
+        return 0
+
+    def summarise_blocks(self, total: Total, k: int, source: Source) -> Any:
+        """The summary of a Dask image. A method with a halo must leave that out of it."""
+        return total(functools.partial(self._summarise_block, k, source), functools.partial(self.add, k=k))
+
+    def fit_blocks(self, total: Total, k: int, source: Source) -> Model:
+        """Fit a Dask image, which can be read more than once."""
+        return self.solve(self.summarise_blocks(total, k, source), k, source)
+
+    def _summarise_block(self, k: int, source: Source, pixels: Pixels, _: tuple[slice, ...]) -> Any:
+        return self.summarise(pixels, k, source)
 
 
 def dark_to_light(centers: np.ndarray) -> np.ndarray:

@@ -1,0 +1,137 @@
+"""Sum something over a Dask image, or map something over it, block by block. Importing this needs Dask."""
+
+import functools
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar
+
+import dask
+import dask.array as da
+import numpy as np
+from dask.graph_manipulation import clone
+
+from ._pixels import Layout, Pixels, as_array, is_dask, read_pixels
+from ._pixels.arrays import check_dtype
+from ._pixels.reading import check_mask_shape, settle_layout
+
+Part = TypeVar("Part")
+Inside = tuple[slice, ...]  # The part of a block that is its own, not its neighbours'.
+
+
+class Blocks(NamedTuple):
+    """A checked Dask image. Both arrays have the same blocks, and a last axis of channels in one piece."""
+
+    array: Any
+    mask: Any
+    layout: Layout
+    alpha: Any  # False if the fourth channel turns out not to be alpha. May be lazy.
+
+    def settled(self) -> "Blocks":
+        """With the layout known, which can take a pass over the fourth channel."""
+        return self._replace(layout=_with_alpha(self.layout, dask.compute(self.alpha)[0]), alpha=True)
+
+    def detached(self) -> "Blocks":
+        """For a separate pass in the same graph. Sharing the reads would hold every block in memory."""
+        return self._replace(array=clone(self.array), mask=None if self.mask is None else clone(self.mask))
+
+    def sum(
+        self, job: Callable[[Pixels, Inside], Part], add: Callable[[Part, Part], Part], halo: int = 0
+    ) -> Any:
+        """The lazy sum of ``job(pixels, inside)`` over blocks with `halo` pixels of their neighbours."""
+        shape = tuple((1,) * count for count in self.array.numblocks[:-1])
+        parts = self._map(functools.partial(_boxed, job), halo, shape, object)
+        fold = functools.partial(_fold, add)
+        whole = da.reduction(parts, fold, fold, keepdims=True, dtype=object, split_every=8, meta=parts._meta)
+        return dask.delayed(np.ndarray.item)(whole)
+
+    def map(
+        self, job: Callable[[Pixels, Inside], np.ndarray], dtype: Any, halo: int = 0, after: Any = None
+    ) -> Any:
+        """The lazy array whose blocks are ``job(pixels, inside)``, each run once `after` has been."""
+        return self._map(job, halo, self.array.chunks[:-1], dtype, after)
+
+    def _map(self, job: Callable[..., Any], halo: int, chunks: Any, dtype: Any, after: Any = None) -> Any:
+        axes = self.array.ndim - 1
+        arrays = [self.array, self.mask]
+        depths = [halo if axis >= axes - 2 and self.array.numblocks[axis] > 1 else 0 for axis in range(axes)]
+        if any(depths):
+            depth = dict(enumerate([*depths, 0]))
+            arrays = [None if a is None else da.overlap.overlap(a, depth, "none") for a in arrays]
+        run = _Run(job, self.layout, depths, self.array.numblocks)
+        meta = np.empty((0,) * axes, dtype)
+        return da.map_blocks(
+            run, *arrays, self.alpha, after, drop_axis=axes, chunks=chunks, meta=meta, token="segmeans"
+        )
+
+
+def read_blocks(
+    image: Any, mask: Any, nodata: Any, channel_axis: Any, channels: Any, defaults: Layout | None = None
+) -> Blocks:
+    """Check a Dask image and its options, as `read_pixels` does, without reading any of it."""
+    array = _known("image", image)
+    stand_in = np.broadcast_to(np.ones((), array.dtype), array.shape)
+    layout = settle_layout(stand_in, nodata, channel_axis, channels, defaults)
+    array = array[..., None] if layout.axis is None else da.moveaxis(array, layout.axis, -1)
+    chunks = [tuple(filter(None, sizes)) or (0,) for sizes in array.chunks[:-1]]
+    array = array.rechunk((*chunks, -1))
+    if mask is not None:
+        mask = (
+            _known("mask", mask) if is_dask(mask) else da.from_array(as_array("mask", np.ma.filled(mask, 0)))
+        )
+        check_mask_shape(mask.shape, array.shape[:-1])
+        mask = da.broadcast_to(mask, array.shape[:-1]).rechunk(tuple(chunks))[..., None]
+    guessed = layout.alpha and channels is None and not (defaults and defaults.alpha)
+    return Blocks(array, mask, layout, dask.delayed(bool)(clone(array)[..., 3].any()) if guessed else True)
+
+
+def refuse_out(out: Any) -> None:
+    if out is not None:
+        raise TypeError("out is set, but a Dask image gives a lazy result; store that, as with .to_zarr()")
+
+
+def _known(name: str, value: Any) -> Any:
+    array = value if isinstance(value, da.Array) else getattr(value, "data", value)  # Out of an xarray.
+    if not isinstance(array, da.Array):
+        raise TypeError(f"{name} is a {type(value).__name__}; pass an array")
+    check_dtype(name, array.dtype)
+    as_array(name, array._meta)  # Refuses blocks on a GPU.
+    if np.isnan(array.shape).any():
+        raise ValueError(f"{name} has blocks of unknown size; pass {name}.compute_chunk_sizes()")
+    return array
+
+
+def _with_alpha(layout: Layout, alpha: bool) -> Layout:
+    return layout if alpha else layout._replace(channels="bgr" if layout.reversed else "rgb")
+
+
+class _Run:
+    """A job on one block. Not a tuple or a partial, whose contents Dask would look into."""
+
+    def __init__(self, job: Callable[..., Any], layout: Layout, depths: list[int], counts: Any) -> None:
+        self.job, self.layout, self.depths, self.counts = job, layout, depths, counts
+
+    def __call__(self, block: Any, mask: Any, alpha: bool, _: Any, block_id: Any = None) -> Any:
+        layout = _with_alpha(self.layout, alpha)
+        pixels = read_pixels(
+            block, None if mask is None else mask[..., 0], layout.nodata, -1, layout.channels
+        )
+        inside = tuple(
+            slice(depth if at else 0, length - (depth if at < count - 1 else 0))
+            for depth, at, count, length in zip(
+                self.depths, block_id, self.counts, pixels.shape, strict=False
+            )
+        )
+        return self.job(pixels, inside)
+
+
+def _box(value: Any, axes: int) -> np.ndarray:
+    box = np.empty(1, object)
+    box[0] = value
+    return box.reshape((1,) * axes)
+
+
+def _boxed(job: Callable[[Pixels, Inside], Any], pixels: Pixels, inside: Inside) -> np.ndarray:
+    return _box(job(pixels, inside), len(inside))
+
+
+def _fold(add: Callable[[Any, Any], Any], parts: np.ndarray, axis: Any, keepdims: bool) -> np.ndarray:
+    return _box(functools.reduce(add, parts.flat), parts.ndim) if parts.size else parts
