@@ -1,5 +1,6 @@
 """Runs a job over slices of a range, on a private pool of threads."""
 
+import contextlib
 import os
 import threading
 from collections import deque
@@ -83,16 +84,24 @@ def even_step(size: int, cost: float, most: int = 1 << 24) -> int:
     return -(-size // shares)
 
 
-def _submit(job: Callable[[int, int], Result], start: int, stop: int) -> Future[Result]:
+def _submit(future: Future[Result], job: Callable[[int, int], Result], start: int, stop: int) -> None:
     global _pool
     with _pool_lock:
         if _pool is None:
             _pool = ThreadPoolExecutor(max(_threads - 1, 1), "segmeans")
         pool = _pool
-    try:
-        return pool.submit(job, start, stop)
-    except RuntimeError:  # The interpreter is shutting down. The caller runs what stays pending.
-        return Future()
+    # With the interpreter shutting down, or no thread to be had, the caller runs what stays pending. The pool
+    # may have queued the work even so, which is why the future is ours: cancelling it still holds.
+    with contextlib.suppress(RuntimeError):
+        pool.submit(_run, future, job, start, stop)
+
+
+def _run(future: Future[Result], job: Callable[[int, int], Result], start: int, stop: int) -> None:
+    if future.set_running_or_notify_cancel():
+        try:
+            future.set_result(job(start, stop))
+        except BaseException as error:
+            future.set_exception(error)
 
 
 def _in_parallel(job: Callable[[int, int], Result], slices: Iterator[tuple[int, int]]) -> Iterator[Result]:
@@ -104,7 +113,8 @@ def _in_parallel(job: Callable[[int, int], Result], slices: Iterator[tuple[int, 
         queue.append((first, Future()))
         while queue:
             while len(queue) < 4 * _threads and (span := next(slices, None)):
-                queue.append((span, _submit(job, *span)))
+                queue.append((span, Future()))
+                _submit(queue[-1][1], job, *span)
             span, head = queue[0]
             for other, future in queue:
                 if head.done():

@@ -1,5 +1,6 @@
 """Models as versioned JSON."""
 
+import contextlib
 import hashlib
 import json
 import math
@@ -36,6 +37,8 @@ def to_json(model: Model) -> dict[str, Any]:
         "channel_axis": layout.axis,
         "channels": layout.channels,
         "channel_count": layout.count,
+        "volume": layout.volume,
+        "blank_alpha": layout.blank_alpha,
         # JSON has no NaN or infinity.
         "nodata": None if layout.nodata is None else [v if math.isfinite(v) else str(v) for v in nodata],  # type: ignore[arg-type]
         "origin": origin,
@@ -69,23 +72,26 @@ def save(model: Model, path: str | os.PathLike[str]) -> None:
     stored = to_json(model)
     text = json.dumps({**stored, "sha256": _digest(stored)}, indent=1, allow_nan=False)
     target = Path(os.path.realpath(path))
-    draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
+    if target.exists() and not (target.is_file() or target.is_dir()):
+        raise ValueError(f"path is {path!r}, a device or pipe, which would be replaced; pass a file's name")
+    draft = target.parent / f".{uuid.uuid4().hex}.tmp"
     try:
         with open(draft, "x", encoding="utf-8") as file:
+            if target.is_file():
+                shutil.copymode(target, draft)
             file.write(text + "\n")
             file.flush()
             os.fsync(file.fileno())
-        if target.is_file():
-            shutil.copymode(target, draft)
         os.replace(draft, target)
     except OSError as error:
         raise type(error)(error.errno, error.strerror or str(error), os.fspath(path)) from None
     finally:
-        draft.unlink(missing_ok=True)
+        with contextlib.suppress(OSError):
+            draft.unlink()
 
 
 def load(path: str | os.PathLike[str]) -> Model:
-    with open(path, "rb") as file:
+    with open(os.fspath(path), "rb") as file:
         content = file.read(_MOST_BYTES)
     try:
         stored = json.loads(content)
@@ -98,21 +104,24 @@ def load(path: str | os.PathLike[str]) -> Model:
         raise ValueError(f"{path} has the newer format version {version}; upgrade segmeans to read it")
     try:
         whole_number("version", version, 1)
-        digest = stored.pop("sha256")
-        model = from_json(stored)
-        if digest != _digest(stored):
+        if stored.pop("sha256") != _digest(stored):
             raise ValueError("its content does not match its checksum")
+        return from_json(stored)
     except KeyError as error:
         raise ValueError(f"{path} is a damaged segmeans model: {error} is missing") from None
-    except (TypeError, ValueError, OverflowError) as error:
+    except (TypeError, ValueError, OverflowError, RecursionError) as error:
         raise ValueError(f"{path} is a damaged segmeans model: {error}") from None
-    return model
 
 
 def _digest(stored: dict[str, Any]) -> str:
     """A checksum of the values, which survives re-indenting and tools that write 1.0 as 1."""
-    numbers_as_floats = json.loads(json.dumps(stored), parse_int=float)
-    return hashlib.sha256(json.dumps(numbers_as_floats, sort_keys=True).encode()).hexdigest()
+    plain = json.loads(json.dumps(stored), parse_float=_int_if_whole)
+    return hashlib.sha256(json.dumps(plain, sort_keys=True).encode()).hexdigest()
+
+
+def _int_if_whole(text: str) -> float:
+    value = float(text)
+    return int(value) if value.is_integer() else value
 
 
 def _layout(stored: dict[str, Any], dtype: np.dtype) -> Layout:
@@ -121,7 +130,11 @@ def _layout(stored: dict[str, Any], dtype: np.dtype) -> Layout:
     nodata = stored["nodata"] and [float(v) if isinstance(v, str) else v for v in stored["nodata"]]
     nodata = nodata[0] if nodata and len(nodata) == 1 else nodata
     layout = find_layout((count,), dtype, 0, stored["channels"] or "bands", nodata, bool)
-    return layout._replace(axis=None if axis is None else whole_number("channel_axis", axis, -64, 64))
+    return layout._replace(
+        axis=None if axis is None else whole_number("channel_axis", axis, -64, 64),
+        volume=bool(stored["volume"]),
+        blank_alpha=bool(stored["blank_alpha"]),
+    )
 
 
 def _numbers(name: str, stored: Any, shape: tuple[int, ...]) -> np.ndarray:

@@ -22,6 +22,8 @@ class Layout(NamedTuple):
     channels: str | None  # A key of _COUNTS, or None for a single channel.
     count: int  # Channels in the array.
     nodata: Nodata
+    volume: bool = False  # Three or more axes, none of them channels.
+    blank_alpha: bool = False  # A fourth channel is skipped only because it is all zero.
 
     @property
     def colour(self) -> bool:
@@ -64,21 +66,21 @@ def find_layout(
             f"channel_axis is {channel_axis!r}, which gives an image of shape {shape} {count} channels; "
             f"pass an axis of 1 to {MAX_CHANNELS} channels"
         )
+    blank_alpha = False
     if channels is None:
         if count == 4 and dtype != np.uint8:
             raise ValueError(
                 f"channels is not set, and four {dtype.name} channels can mean several things; "
                 "pass channels='rgba', 'bgra', 'rgb' or 'bgr' (which skip the fourth), or 'bands'"
             )
-        channels = "rgb" if count in (3, 4) else "bands"
-        if count == 4 and axis is not None and any_alpha(axis):
-            channels = "rgba"
+        blank_alpha = count == 4 and axis is not None and not any_alpha(axis)
+        channels = "rgb" if count == 3 or blank_alpha else "rgba" if count == 4 else "bands"
     elif (allowed := _COUNTS[channels]) and count not in allowed:
         raise ValueError(
             f"channels is {channels!r}, but an image of shape {shape} with channel_axis={channel_axis!r} has "
             f"{count}; pass an image with {' or '.join(map(str, allowed))}, another channel_axis, or 'bands'"
         )
-    layout = Layout(axis, channels if count > 1 else None, count, None)
+    layout = Layout(axis, channels if count > 1 else None, count, None, axis is None and len(shape) > 2, blank_alpha)
     return layout if nodata is None else layout._replace(nodata=_check_nodata(nodata, layout.depth))
 
 

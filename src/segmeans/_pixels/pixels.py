@@ -153,10 +153,10 @@ class Pixels:
         if self._extent is None:
             # The kernel notices values that are not finite, which spares later passes the search for them.
             hopeful = copy.copy(self)
-            hopeful._finite = True
+            hopeful._finite = self._finite or not self.layout.alpha  # The kernel may not see the alpha.
             low, high, finite = hopeful._scan()
             if finite:
-                self._finite = True
+                self._finite = hopeful._finite
             else:
                 low, high, _ = self._scan()
             self._extent = low, high
@@ -203,6 +203,9 @@ class Pixels:
             return ((stored >> 32) - float(high)) * 2.0**32 + ((stored & 0xFFFFFFFF) - float(low))
         if self.origin:
             return stored.astype(np.float64) - float(self.origin)
+        if stored.itemsize > 8:
+            with np.errstate(over="ignore", under="ignore"):  # Beyond float64 is as good as infinite.
+                return stored.astype(np.float64)
         return np.require(stored, _KERNEL_DTYPES.get(stored.dtype.char, _FLOAT64), ("C", "A"))
 
     def _keep(self, stored: np.ndarray, values: np.ndarray, start: int, stop: int) -> np.ndarray:

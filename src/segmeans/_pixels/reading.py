@@ -65,7 +65,7 @@ def settle_layout(
         channel_axis = _default_axis(array.shape, defaults)
     if channels is None and defaults.channels is not None:
         count = find_layout(array.shape, array.dtype, channel_axis, "bands", None, any_alpha).count
-        if count == defaults.count and defaults.channels != "rgb":
+        if count == defaults.count and not defaults.blank_alpha:
             channels = defaults.channels
         elif defaults.colour and count in (3, 4):  # Keep the order; whether there is alpha is found anew.
             alpha = count == 4 and (
@@ -91,9 +91,7 @@ def _default_axis(shape: tuple[int, ...], defaults: Layout) -> Any:
     axis = defaults.axis
     if axis is not None and -len(shape) <= axis < len(shape) and shape[axis] == defaults.count:
         return axis
-    if defaults.depth == 1 and len(shape) > 2 and shape[-1] > 4:
-        return None  # One channel can only mean a volume here.
-    return "auto"
+    return None if defaults.volume else "auto"
 
 
 def check_mask_shape(given: tuple[int, ...], shape: tuple[int, ...]) -> None:
