@@ -34,7 +34,7 @@ lint: .venv/dev.installed
 	$(BIN)/mypy
 
 compare: .venv/dev.installed
-	$(BIN)/python -m benchmarks.compare $(DATA)
+	$(BIN)/python -m benchmarks.compare $(DATA) $(ARGS)
 
 papers: .venv/dev.installed
 	$(BIN)/python -m benchmarks.papers $(DATA)

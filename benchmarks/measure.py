@@ -1,0 +1,78 @@
+"""How time, memory and error are measured."""
+
+import contextlib
+import statistics
+import sys
+import time
+import tracemalloc
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+import segmeans as sm
+
+Call = Callable[[], Any]
+
+
+@contextlib.contextmanager
+def threads(count: int) -> Iterator[None]:
+    """Limit segmeans, and every peer that has been imported, to this many threads."""
+    with contextlib.ExitStack() as stack:
+        stack.callback(sm.set_threads, sm.set_threads(count))
+        stack.enter_context(threadpool_limits(count))
+        if cv2 := sys.modules.get("cv2"):
+            stack.callback(cv2.setNumThreads, cv2.getNumThreads())
+            cv2.setNumThreads(count)
+        yield
+
+
+def seconds(call: Call) -> float:
+    """The time of one call."""
+    start = time.perf_counter()
+    call()
+    return time.perf_counter() - start
+
+
+def race(*calls: Call, rounds: int = 3, budget: float = 0.6) -> list[float]:
+    """The median time of each call, taken in turns for `rounds` rounds or `budget` seconds if that is more.
+
+    Make each call once beforehand, so that it is warm.
+    """
+    laps: list[list[float]] = []
+    end = time.perf_counter() + budget
+    while len(laps) < rounds or time.perf_counter() < end:
+        laps.append([seconds(call) for call in calls])
+    return [statistics.median(times) for times in zip(*laps, strict=True)]
+
+
+def copier(array: np.ndarray) -> Call:
+    """A copy into memory that is already mapped: the least that reading and writing an image can cost."""
+    target = array.copy()
+    return lambda: np.copyto(target, array)
+
+
+def working_bytes(call: Call) -> int:
+    """The most memory that a warm call holds at once, beyond the labels it returns. Kernels' arrays count."""
+    call()
+    tracemalloc.start()
+    try:
+        result = call()
+        return tracemalloc.get_traced_memory()[1] - result.labels.nbytes
+    finally:
+        tracemalloc.stop()
+
+
+def squared_error(values: np.ndarray, labels: np.ndarray, centers: np.ndarray | None = None) -> float:
+    """The mean squared distance of a pixel from its centre; without `centers`, from its class's mean."""
+    labels = labels.reshape(-1).astype(np.intp)
+    counts = np.maximum(np.bincount(labels), 1)
+    total = 0.0
+    for index, channel in enumerate(values.reshape(labels.size, -1).T):
+        if centers is None:
+            middles = np.bincount(labels, channel) / counts
+        else:
+            middles = centers.reshape(len(centers), -1)[:, index]
+        total += float(np.square(channel - middles[labels]).sum())
+    return total / labels.size

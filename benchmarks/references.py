@@ -1,0 +1,32 @@
+"""Slow, deterministic references, kept under build/ once computed."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+BUILD = Path(__file__).resolve().parents[1] / "build"
+
+
+def remembered(file: str, photograph: str, key: str, compute: Callable[[], float]) -> float:
+    """The value stored in build/`file` for this photograph and key, computed if it is not there."""
+    path = BUILD / file
+    table = json.loads(path.read_text()) if path.exists() else {}
+    if key not in table.setdefault(photograph, {}):
+        table[photograph][key] = compute()
+        BUILD.mkdir(exist_ok=True)
+        draft = path.with_suffix(".tmp")
+        draft.write_text(json.dumps(table))
+        draft.replace(path)
+    return table[photograph][key]
+
+
+def best_of_ten(image: np.ndarray, k: int) -> float:
+    """The least total squared error of ten k-means++ runs to convergence, on all of an 8-bit RGB image."""
+    from sklearn.cluster import KMeans
+
+    packed, counts = np.unique(image.reshape(-1, 3) @ [1 << 16, 1 << 8, 1], return_counts=True)
+    colours = (packed[:, None] >> [16, 8, 0] & 255).astype(np.float64)
+    model = KMeans(k, n_init=10, tol=0, max_iter=1000, random_state=0)
+    return float(model.fit(colours, sample_weight=counts).inertia_)
