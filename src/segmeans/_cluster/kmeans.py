@@ -7,8 +7,8 @@ import numpy as np
 
 from .._arguments import choice, real_number, whole_number
 from .._pixels import as_points, as_weights
-from .._summaries.points import make_points, safe_scale
-from .lloyd import lloyd, means, nearest_centers
+from .lloyd import lloyd, means
+from .problem import Problem
 from .seeding import pillar
 
 
@@ -67,36 +67,22 @@ def kmeans(
     rows = as_points("points", points)
     k, max_iter = whole_number("k", k, 1), whole_number("max_iter", max_iter, 1)
     tol, seed = real_number("tol", tol, 0), whole_number("seed", seed, 0)
-    weights = as_weights(weights, len(rows))
-    counted = slice(None) if weights is None or weights.all() else np.flatnonzero(weights)
-    used, weights = rows[counted], None if weights is None else weights[counted]
-    start = _start(used, weights, k, init, seed)
-
-    scale = min(safe_scale(rows), safe_scale(start))
-    planes = make_points(used, weights).scaled(scale)
-    fit = lloyd(planes, start * scale, max_iter, tol / k)
-    centers, totals = means(planes, fit)
-    final = nearest_centers(planes, centers)
-    if not totals.all():  # Classes that are still empty have no distinct point left to take.
-        final = nearest_centers(planes, centers[np.unique(final.labels[: len(used)])])
-    labels = final.labels
-    if len(used) < len(rows):
-        labels = nearest_centers(make_points(rows).scaled(scale), final.centers).labels
-    centers = final.centers / scale
-    inertia = final.error / scale / scale
-    return Clustering(
-        labels[: len(rows)], centers[:, 0] if np.ndim(points) == 1 else centers, inertia, fit.iterations
-    )
+    problem = Problem(rows, as_weights(weights, len(rows)))
+    start = _start(problem, k, init, seed)
+    fit = lloyd(problem.points, problem.admit(start), max_iter, tol / k)
+    centers, labels, inertia = problem.conclude(means(problem.points, fit)[0])
+    return Clustering(labels, centers[:, 0] if np.ndim(points) == 1 else centers, inertia, fit.iterations)
 
 
-def _start(rows: np.ndarray, weights: np.ndarray | None, k: int, init: Any, seed: int) -> np.ndarray:
+def _start(problem: Problem, k: int, init: Any, seed: int) -> np.ndarray:
+    rows, weights = problem.rows, problem.weights
     if not isinstance(init, str):
         centers = as_points("init", init)
         if centers.shape != (k, rows.shape[1]):
             raise ValueError(f"init has shape {np.shape(init)}; pass k centres, shape {(k, rows.shape[1])}")
-        return centers.astype(np.float64)
+        return centers
     if choice("init", init, ("pillar", "random")) == "pillar":
-        return rows[pillar(rows, min(k, len(rows)), weights=weights)].astype(np.float64)
+        return rows[pillar(rows, min(k, len(rows)), weights=weights)]
     chances = None if weights is None else weights / weights.sum()
     chosen = np.random.default_rng(seed).choice(len(rows), min(k, len(rows)), replace=False, p=chances)
-    return rows[chosen].astype(np.float64)
+    return rows[chosen]

@@ -1,0 +1,99 @@
+"""A user's points and weights, brought to a scale where arithmetic is safe, and the answer brought back."""
+
+import math
+
+import numpy as np
+
+from .._kernels.lloyd import refill
+from .._summaries.points import Points, make_points, safe_scale
+from .lloyd import Fit, assign_all, nearest_centers
+
+_FLOAT32_RANGE = 2.0**-20, 2.0**40  # Sums of squares of such values neither overflow nor vanish in float32.
+
+
+class Problem:
+    """Checked (n, dims) points to cluster. With `narrow`, float32 points stay float32 where that is safe.
+
+    Attributes
+    ----------
+    rows, weights : the points whose weight is not 0, and their weights over a power of two, at most 1
+    points : those laid out for the kernels, times `scale`
+    """
+
+    def __init__(self, rows: np.ndarray, weights: np.ndarray | None = None, *, narrow: bool = False) -> None:
+        self._all, self._exponent, self._narrow = rows, 0, narrow
+        if weights is not None:
+            if not weights.all():
+                rows, weights = rows[weights > 0], weights[weights > 0]
+            self._exponent = math.frexp(weights.max())[1]
+            with np.errstate(under="ignore"):
+                weights = np.maximum(np.ldexp(weights, -self._exponent), 2.0**-1000)
+        self.rows, self.weights = rows, weights
+        self.points, self.scale = _lay_out(rows, weights, _largest(rows), narrow)
+
+    def admit(self, centers: np.ndarray) -> np.ndarray:
+        """A user's centres on the points' scale. Call this first: centres far out change `points`."""
+        largest = _largest(centers) * self.scale
+        if largest > (_FLOAT32_RANGE[1] if self.points.planes.itemsize == 4 else 2.0**480):
+            self.points, self.scale = _lay_out(self.rows, self.weights, _largest(centers), False)
+        return _times(centers, self.scale)
+
+    def conclude(self, centers: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
+        """From centres on the points' scale to the user's: the centres, every point's label, the inertia.
+
+        No class is left empty. It takes the farthest point, or is dropped if every point is on a centre.
+        """
+        points, centers = self.points, np.array(centers, np.float64, order="C")
+        labels = np.full(points.planes.shape[1], -1, np.int32)
+        sums = np.zeros((len(centers), points.dims + 2))
+        for _ in range(len(centers) + 1):  # Each round puts another centre on a point for good.
+            centers = centers.astype(points.planes.dtype).astype(np.float64)
+            error = assign_all(points, centers, labels, sums)
+            filled = sums[:, -1] > 0
+            if filled.all() or not refill(points.planes, points.size, labels, sums, centers):
+                break
+        labels, centers = labels[: points.size], _times(centers[filled], 1 / self.scale)
+        if len(self.rows) < len(self._all):
+            labels = label_rows(self._all, centers, narrow=self._narrow)
+        elif not filled.all():
+            labels = (np.cumsum(filled, dtype=np.int32) - 1)[labels]
+        return centers, labels, self.inertia(error)
+
+    def nearest(self, centers: np.ndarray) -> Fit:
+        """The labels of `points` and their error, for centres in the user's units."""
+        centers = self.admit(centers)
+        return nearest_centers(self.points, centers)
+
+    def inertia(self, error: float) -> float:
+        """An error of `points`, in the user's units."""
+        with np.errstate(over="ignore", under="ignore"):
+            return float(np.ldexp(error, self._exponent - 2 * round(math.log2(self.scale))))
+
+
+def label_rows(rows: np.ndarray, centers: np.ndarray, *, narrow: bool = False) -> np.ndarray:
+    """The nearest centre of each row, as int32."""
+    return Problem(rows, narrow=narrow).nearest(centers).labels[: len(rows)]
+
+
+def _largest(values: np.ndarray) -> float:
+    return max(-float(values.min()), float(values.max()))
+
+
+def _times(values: np.ndarray, scale: float) -> np.ndarray:
+    with np.errstate(under="ignore"):
+        return values.astype(np.float64) * scale
+
+
+def _lay_out(
+    rows: np.ndarray, weights: np.ndarray | None, largest: float, narrow: bool
+) -> tuple[Points, float]:
+    low, high = _FLOAT32_RANGE
+    if (
+        narrow
+        and rows.dtype.char == "f"
+        and low < largest < high
+        and (weights is None or weights.min() > low)
+    ):
+        return make_points(rows, weights, np.float32), 1.0
+    scale = safe_scale(np.array([largest]))
+    return make_points(rows, weights).scaled(scale), scale

@@ -1,0 +1,60 @@
+"""Finding and applying the threshold of `cv2.threshold`, on flat, contiguous, read-only values."""
+
+import math
+
+import numpy as np
+
+from .._cluster.exact import optimal_edges
+from .._kernels.thresholds import apply_threshold
+from .._pixels import read_pixels
+from .._summaries.levels import count_levels
+from .._threads import even_step, over_slices
+
+_RANGES = {"B": (0, 255), "H": (0, 65535), "h": (-32768, 32767)}
+
+
+def otsu(values: np.ndarray) -> float:
+    """The top level of the lower class; 0 when there are not two."""
+    levels = count_levels(read_pixels(values), 2)
+    return float(levels.values[optimal_edges(levels, 2)[1] - 1]) if levels.values.size > 1 else 0.0
+
+
+def triangle(values: np.ndarray) -> float:
+    """Zack's threshold of bytes: where the histogram's longer tail sags most below the line to its peak."""
+    levels, found = count_levels(read_pixels(values), 2)
+    counts = np.zeros(256, np.int64)
+    counts[levels.astype(np.intp)] = found
+    foot, end = (max(int(levels[0]) - 1, 0), min(int(levels[-1]) + 1, 255)) if levels.size else (0, 1)
+    peak = int(counts.argmax())
+    mirrored = peak - foot < end - peak
+    if mirrored:
+        counts, foot, peak = counts[::-1], 255 - end, 255 - peak
+    # OpenCV's conventions: heights are measured from level 0, and the answer is one level towards the foot.
+    sags = counts[peak] * np.arange(foot, peak + 1) - (peak - foot) * counts[foot : peak + 1]
+    sags[0] = 0
+    level = foot + int(sags.argmax()) - 1
+    return float(255 - level if mirrored else level)
+
+
+def round_threshold(thresh: float, dtype: np.dtype) -> float:
+    """The threshold as OpenCV reports it: for integer images, rounded down to an int32."""
+    return thresh if dtype.kind == "f" else float(math.floor(min(max(thresh, -(2**31)), 2**31 - 1)))
+
+
+def apply(values: np.ndarray, thresh: float, maxval: float, kind: int, out: np.ndarray) -> None:
+    """Fill flat `out` by threshold type `kind`, from 0 to 4."""
+    limit = thresh
+    if values.dtype.kind != "f":
+        low, high = _RANGES[values.dtype.char]
+        limit, maxval = float(min(max(thresh, low), high)), float(round(min(max(maxval, low), high)))
+    # What values above the threshold become, and the others. None keeps them.
+    above, below = ((maxval, 0.0), (0.0, maxval), (limit, None), (None, 0.0), (0.0, None))[kind]
+    if limit > thresh:  # Every value is above a threshold that the dtype cannot hold.
+        below = above
+    fills = 0.0 if above is None else above, 0.0 if below is None else below
+
+    def job(start: int, stop: int) -> None:
+        apply_threshold(values[start:stop], limit, *fills, above is None, below is None, out[start:stop])
+
+    cost = 0.04 * values.itemsize
+    list(over_slices(job, values.size, even_step(values.size, cost), cost))
