@@ -7,7 +7,6 @@ from typing import Any, NamedTuple, TypeVar
 import dask
 import dask.array as da
 import numpy as np
-from dask.graph_manipulation import clone
 
 from ._pixels import Layout, Pixels, as_array, is_dask, read_pixels
 from ._pixels.arrays import check_dtype
@@ -27,11 +26,7 @@ class Blocks(NamedTuple):
 
     def settled(self) -> "Blocks":
         """With the layout known, which can take a pass over the fourth channel."""
-        return self._replace(layout=_with_alpha(self.layout, dask.compute(self.alpha)[0]), alpha=True)
-
-    def detached(self) -> "Blocks":
-        """For a separate pass in the same graph. Sharing the reads would hold every block in memory."""
-        return self._replace(array=clone(self.array), mask=None if self.mask is None else clone(self.mask))
+        return self._replace(layout=_with_alpha(self.layout, self.alpha is True or self.alpha.compute()), alpha=True)
 
     def sum(
         self, job: Callable[[Pixels, Inside], Part], add: Callable[[Part, Part], Part], halo: int = 0
@@ -80,7 +75,19 @@ def read_blocks(
         check_mask_shape(mask.shape, array.shape[:-1])
         mask = da.broadcast_to(mask, array.shape[:-1]).rechunk(tuple(chunks))[..., None]
     guessed = layout.alpha and channels is None and not (defaults and defaults.alpha)
-    return Blocks(array, mask, layout, dask.delayed(bool)(clone(array)[..., 3].any()) if guessed else True)
+    return Blocks(array, mask, layout, separately(bool, array[..., 3].any()) if guessed else True)
+
+
+def separately(finish: Callable[[Any], Any], lazy: Any) -> Any:
+    """``finish(lazy)`` as one lazy task with a graph of its own.
+
+    A pass that shared its reads with the pass that waits for it would hold every block in memory.
+    """
+    return dask.delayed(functools.partial(_compute, finish, lazy))()
+
+
+def _compute(finish: Callable[[Any], Any], lazy: Any) -> Any:
+    return finish(lazy.compute())
 
 
 def refuse_out(out: Any) -> None:

@@ -3,11 +3,10 @@
 import functools
 from typing import TYPE_CHECKING, Any
 
-import dask
 import dask.array as da
 import numpy as np
 
-from .._blocks import Blocks, Inside, refuse_out
+from .._blocks import Blocks, Inside, refuse_out, separately
 from .._pixels import Pixels, read_pixels
 from .._summaries.levels import count_levels
 from .render import Canvas, render
@@ -20,7 +19,7 @@ if TYPE_CHECKING:
 def segment_lazily(model: "Model", blocks: Blocks) -> Segmentation:
     checked = None
     if model._may_be_rescaled(blocks.array.dtype):  # No single block can tell: it may just be dark.
-        checked = dask.delayed(_check_scale)(model, blocks.detached().sum(_extent, _widest))
+        checked = separately(functools.partial(_check_scale, model), blocks.sum(_extent, _widest))
     dtype, halo = model._label_dtype, model._recipe.halo if model._recipe else 0
     labels = blocks.map(functools.partial(_label, model), dtype, halo, checked)
     each = labels.map_blocks(
