@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .._kernels.cuts import TIE, add_class, best_edges, prefix_sums
+from .._kernels.cuts import PAD, TIE, best_edges, best_gains, prefix_sums
 from .._kernels.levels import run_means
 from .._summaries.levels import Levels
 
@@ -48,15 +48,16 @@ def _edges(weights: np.ndarray, sums: np.ndarray, k: int, tie: float) -> tuple[n
     if k <= 2 or k * weights.size <= _MOST_STATES:
         return best_edges(weights, sums, k, tie)
     # Find the middle cut by working in from both ends, then solve each side. That needs no table.
-    gains = _gains(weights, sums, k // 2, tie) + _gains(-weights[::-1], -sums[::-1], k - k // 2, tie)[::-1]
+    mirrored = [np.pad(-prefix[-PAD - 1 :: -1], (0, PAD)) for prefix in (weights, sums)]
+    gains = _gains(weights, sums, k // 2, tie) + _gains(mirrored[0], mirrored[1], k - k // 2, tie)[::-1]
     cut = int(np.argmax(gains >= gains.max() - tie))
-    left, _ = _edges(weights[: cut + 1], sums[: cut + 1], k // 2, tie)
+    left, _ = _edges(weights[: cut + 1 + PAD], sums[: cut + 1 + PAD], k // 2, tie)
     right, _ = _edges(weights[cut:], sums[cut:], k - k // 2, tie)
     return np.concatenate((left, right[1:] + cut)), gains[cut]
 
 
 def _gains(weights: np.ndarray, sums: np.ndarray, k: int, tie: float) -> np.ndarray:
-    gains, starts = weights, np.zeros(weights.size, np.int32)
-    for classes in range(1, k + 1):
-        gains = add_class(weights, sums, gains, classes, tie, starts)
-    return gains
+    starts, gains = np.zeros((1, weights.size), np.int32), np.zeros((2, weights.size))
+    for classes in range(1, k + 1):  # One call each, so that Ctrl-C is prompt.
+        best_gains(weights, sums, classes, classes, tie, starts, gains)
+    return gains[k % 2, :-PAD]

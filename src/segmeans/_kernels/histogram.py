@@ -2,35 +2,66 @@
 
 import numpy as np
 
-from .compile import kernel
-from .vector import bits, cast, fma, load, splat, store, view, where
+from .compile import helper, kernel
+from .vector import bits, cast, count_bits, fma, iota, load, maximum, splat, store, store_chosen, total, view, where
 
 FRACTION_BITS = 21  # How finely `count_bins` places a value within its bin.
 COUNT_SHIFT = 2 * FRACTION_BITS
 MOST_BINNED = 1 << FRACTION_BITS  # Pixels that one table of `count_bins` can take.
+_PAIRS_FROM = 1 << 16  # With fewer pixels, clearing and folding the table of pairs costs more than it saves.
+_TILE = 256  # Pixels that vector code prepares before scalar code counts them.
+
+
+@helper
+def _is_flat(values: np.ndarray, at: int) -> bool:
+    """Whether 64 values are equal. Counting those one by one is the slowest case: each waits for the last."""
+    return bits(load(values, at, 64) != values[np.uint64(at), 0]) == 0
+
+
+@helper
+def _count_pairs(values: np.ndarray, at: int, pairs: np.ndarray) -> None:
+    for lane in range(0, 64, 2):
+        pairs[total(view(load(values, at + lane, 2), np.uint16))] += np.uint32(1)
 
 
 @kernel
 def count_bytes(values: np.ndarray, keep: np.ndarray) -> np.ndarray:
     """The 256 counts of uint8 values."""
-    count = values.shape[0]
-    # Neighbours are often equal, and an increment waits for the last one to its counter: so eight tables.
-    tables = np.zeros((8, 272), np.uint32)
-    body = count - count % 64
-    for at in range(0, body, 64):
-        kept = bits(load(keep, at, 64) != 0) if keep.size else -1
-        if kept == -1:
-            for lane in range(64):
-                tables[lane & 7, values[np.uint64(at + lane), 0]] += np.uint32(1)
-        elif kept:
-            for lane in range(64):
-                tables[lane & 7, values[np.uint64(at + lane), 0]] += np.uint32(kept >> lane & 1)
-    for at in range(body, count):
-        tables[0, values[at, 0]] += np.uint32(keep.size == 0 or keep[at] != 0)
-    counts = np.zeros(256, np.int64)
-    for table in range(8):
-        for level in range(256):
-            counts[level] += tables[table, level]
+    count, counts = values.shape[0], np.zeros(256, np.int64)
+    body = count - count % 64 if count >= _PAIRS_FROM else 0
+    if body:
+        # Counting pairs of neighbours halves the increments. Neighbours are alike, so few lines of the table
+        # are in use.
+        pairs, shown = np.zeros(65536, np.uint32), np.empty(_TILE, np.uint8)
+        for start in range(0, body, _TILE):
+            waiting = 0
+            for at in range(start, min(start + _TILE, body), 64):
+                kept = bits(load(keep, at, 64) != 0) if keep.size else -1
+                if kept == 0 or _is_flat(values, at):
+                    counts[values[np.uint64(at), 0]] += count_bits(kept)
+                elif kept == -1:
+                    _count_pairs(values, at, pairs)
+                else:  # Count pixels left out as 0, and take them off again.
+                    store(shown, waiting, where(load(keep, at, 64) != 0, load(values, at, 64), 0))
+                    counts[0] -= count_bits(~kept)
+                    waiting += 64
+            for at in range(0, waiting, 64):
+                _count_pairs(shown, at, pairs)
+        columns = splat(0, np.uint32, 256)
+        for row in range(256):
+            columns = columns + load(pairs, 256 * row, 256)
+            counts[row] += total(load(pairs, 256 * row, 256))
+        store(counts, 0, load(counts, 0, 256) + cast(columns, np.int64))
+    tables = np.zeros((4, 256), np.uint32)
+    if keep.size == 0:
+        for at in range(np.uint64(body), np.uint64(count - count % 4), np.uint64(4)):
+            for lane in range(4):
+                tables[lane, values[np.uint64(at) + np.uint64(lane), 0]] += np.uint32(1)
+        body = count - count % 4
+    for at in range(np.uint64(body), np.uint64(count)):
+        tables[at & np.uint64(3), values[at, 0]] += np.uint32(keep.size == 0 or keep[at] != 0)
+    for level in range(256):
+        counts[level] += tables[0, level] + tables[1, level] + tables[2, level] + tables[3, level]
     return counts
 
 
@@ -40,19 +71,28 @@ def count_words(values: np.ndarray, keep: np.ndarray, low: int, tables: np.ndarr
 
     Every kept value must have a row.
     """
-    count = values.shape[0]
-    rows = np.empty(64, np.uint16)
+    count, counters = values.shape[0], tables.reshape(-1)
+    places = np.empty(_TILE, np.uint32)
     body = count - count % 64
-    for at in range(0, body, 64):
-        kept = bits(load(keep, at, 64) != 0) if keep.size else -1
-        if kept == -1:
-            for pair in range(32):
-                tables[np.uint64(values[np.uint64(at + 2 * pair), 0] - low), 0] += np.uint32(1)
-                tables[np.uint64(values[np.uint64(at + 2 * pair + 1), 0] - low), 1] += np.uint32(1)
-        elif kept:
-            store(rows, 0, where(load(keep, at, 64) != 0, load(values, at, 64) - low, 0))
-            for lane in range(64):
-                tables[rows[lane], lane & 1] += np.uint32(kept >> lane & 1)
+    for start in range(0, body, _TILE):
+        waiting = 0
+        for at in range(start, min(start + _TILE, body), 64):
+            kept = bits(load(keep, at, 64) != 0) if keep.size else -1
+            if kept == 0:
+                continue
+            if _is_flat(values, at):
+                tables[values[np.uint64(at), 0] - low, 0] += np.uint32(count_bits(kept))
+                continue
+            place = cast(load(values, at, 64), np.int32) - low << 1 | iota(64) & 1
+            if kept != -1:  # Count pixels left out in the first row, and take them off again.
+                place = where(load(keep, at, 64) != 0, place, iota(64) & 1)
+                counters[0] -= np.uint32(count_bits(~kept & 0x5555555555555555))
+                counters[1] -= np.uint32(count_bits(~kept >> 1 & 0x5555555555555555))
+            store(places, waiting, place)
+            waiting += 64
+        for at in range(0, waiting, 16):
+            for lane in range(16):
+                counters[places[np.uint64(at + lane)]] += np.uint32(1)
     for at in range(body, count):
         if keep.size == 0 or keep[at]:
             tables[values[at, 0] - low, 0] += np.uint32(1)
@@ -63,31 +103,34 @@ def count_bins(values: np.ndarray, keep: np.ndarray, low: float, width: float, t
     """Add values to bins of a power-of-two `width` from `low`. Every kept value must have a bin.
 
     A word of the uint64 `table` holds a bin's count above `COUNT_SHIFT`, and below it the sum of its values'
-    offsets into the bin, in fixed point. One addition updates both.
+    offsets into the bin, in fixed point. One addition updates both. The table has at least 16 words.
     """
     count = values.shape[0]
     scale, whole = 2.0**FRACTION_BITS / width, 2.0**52  # Adding 2⁵² leaves a rounded integer in the mantissa.
-    bins, words = np.empty(256, np.uint32), np.empty(256, np.uint64)
-    body = count - count % 256
-    for start in range(0, body, 256):
-        for at in range(0, 256, 16):
-            some = cast(load(values, start + at, 16), np.float64)
-            fixed = view(fma(some - low, scale, whole), np.uint64) & (1 << 52) - 1
-            word = fixed & (1 << FRACTION_BITS) - 1 | 1 << COUNT_SHIFT
-            if keep.size:
-                kept = load(keep, start + at, 16) != 0
-                fixed = where(kept, fixed, splat(0, np.uint64, 16))
-                word = where(kept, word, 0)
-            store(bins, at, fixed >> FRACTION_BITS)
-            store(words, at, word)
-        if keep.size:
-            for at in range(0, 256, 64):
-                if bits(load(keep, start + at, 64) != 0):
-                    for lane in range(at, at + 64):
-                        table[bins[lane]] += words[lane]
-        else:
-            for lane in range(256):
-                table[bins[lane]] += words[lane]
+    bins, words = np.empty(_TILE, np.uint32), np.empty(_TILE, np.uint64)
+    body = count - count % 64
+    for start in range(0, body, _TILE):
+        waiting = 0
+        for first in range(start, min(start + _TILE, body), 64):
+            kept = bits(load(keep, first, 64) != 0) if keep.size else -1
+            if kept == 0:
+                continue
+            for at in range(0, 64, 16):
+                some = cast(load(values, first + at, 16), np.float64)
+                fixed = view(fma(some - low, scale, whole), np.uint64) & (1 << 52) - 1
+                word = fixed & (1 << FRACTION_BITS) - 1 | 1 << COUNT_SHIFT
+                if kept != -1:
+                    live = load(keep, first + at, 16) != 0
+                    fixed, word = where(live, fixed, cast(iota(16), np.uint64) << FRACTION_BITS), where(live, word, 0)
+                store(bins, waiting + at, fixed >> FRACTION_BITS)
+                store(words, waiting + at, word)
+            if kept == -1 and _is_flat(values, first):
+                table[bins[waiting]] += words[waiting] << np.uint64(6)
+            else:
+                waiting += 64
+        for at in range(0, waiting, 16):
+            for lane in range(16):
+                table[bins[np.uint64(at + lane)]] += words[np.uint64(at + lane)]
     for at in range(body, count):
         if keep.size == 0 or keep[at]:
             last = np.int64(np.rint((np.float64(values[at, 0]) - low) * scale))
@@ -96,20 +139,18 @@ def count_bins(values: np.ndarray, keep: np.ndarray, low: float, width: float, t
 
 @kernel
 def bin_means(table: np.ndarray, low: float, width: float) -> tuple[np.ndarray, np.ndarray]:
-    """The mean and count of each occupied bin of `count_bins`."""
+    """The mean and count of each occupied bin of `count_bins`. The size of the table is a multiple of 8."""
+    means, counts = np.empty(table.size + 8), np.empty(table.size + 8, np.int64)
     size = 0
-    for word in table:
-        size += word != 0
-    means, counts = np.empty(size), np.empty(size, np.int64)
-    at = 0
-    for index in range(table.size):
-        word = table[index]
-        if word:
-            counts[at] = word >> np.uint64(COUNT_SHIFT)
-            offsets = np.int64(word & np.uint64((1 << COUNT_SHIFT) - 1))
-            means[at] = low + (index + offsets / counts[at] * 2.0**-FRACTION_BITS) * width
-            at += 1
-    return means, counts
+    for at in range(0, table.size, 8):
+        words = view(load(table, at, 8), np.int64)
+        found, offsets = words >> COUNT_SHIFT & (1 << 64 - COUNT_SHIFT) - 1, words & (1 << COUNT_SHIFT) - 1
+        within = cast(offsets, np.float64) / maximum(cast(found, np.float64), splat(1, np.float64, 8))
+        place = cast(iota(8) + at, np.float64) + within * 2.0**-FRACTION_BITS
+        store_chosen(means, size, place * width + low, found != 0)
+        store_chosen(counts, size, found, found != 0)
+        size += count_bits(bits(found != 0))
+    return means[:size], counts[:size]
 
 
 @kernel

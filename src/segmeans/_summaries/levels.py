@@ -114,7 +114,7 @@ def _on_grid(pixels: Pixels, k: int) -> Levels | None:
     low = math.floor(low / width) * width
 
     def job(start: int, stop: int) -> Levels:
-        table = np.zeros(int((high - low) / width) + 2, np.uint64)
+        table = np.zeros(int((high - low) / width) // 8 * 8 + 16, np.uint64)
         for _, _, values, keep in pixels.blocks(start, stop):
             count_bins(values, keep, low, width, table)
         return Levels(*bin_means(table, low, width))
