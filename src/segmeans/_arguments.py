@@ -17,10 +17,18 @@ def whole_number(name: str, value: Any, low: int, high: int | None = None) -> in
     raise (ValueError if whole else TypeError)(f"{name} is {value!r}; pass a whole number {wanted}")
 
 
+def is_finite(value: Any) -> bool:
+    """Whether a real number makes a finite float."""
+    try:
+        return math.isfinite(value)
+    except OverflowError:
+        return False
+
+
 def real_number(name: str, value: Any, low: float, high: float = math.inf, *, above: bool = False) -> float:
     """`value` as a finite float from `low` (or `above` it) to `high`."""
     real = isinstance(value, numbers.Real) and not isinstance(value, bool)
-    if real and math.isfinite(value) and (value > low if above else value >= low) and value <= high:
+    if real and is_finite(value) and (value > low if above else value >= low) and value <= high:
         return float(value)
     wanted = f"above {low:g}" if above else f"of at least {low:g}"
     if high < math.inf:

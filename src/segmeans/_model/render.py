@@ -7,6 +7,7 @@ import numpy as np
 
 from .._kernels.paint import paint
 from .._pixels import Layout, as_array, check_out, read_only
+from .._pixels.slices import rectangles
 from .._threads import even_step, over_slices
 
 
@@ -83,22 +84,31 @@ def render(labels: np.ndarray, palette: np.ndarray, canvas: Canvas, out: np.ndar
         out = np.empty(shape, canvas.dtype)
     else:
         check_out(out, shape, canvas.dtype, labels)
-    target = np.asarray(out[..., None] if axis is None else np.moveaxis(out, axis, -1))
-    if not (target.flags.c_contiguous and target.flags.aligned):
-        for channel, column in enumerate(palette.T):
-            target[..., channel] = np.take(column, labels, mode="clip")
-        return out
-    row = palette[0].nbytes
-    word = f"u{math.gcd(row, palette.itemsize, 8)}"
-    flat, words, rows = (
-        read_only(labels.reshape(-1)),
-        palette.view(word),
-        target.reshape(-1, palette.shape[1]).view(word),
-    )
+    target = np.asarray(out)[..., None] if axis is None else np.moveaxis(np.asarray(out), axis, -1)
+    flat = read_only(np.require(labels, None, ("C", "A")).reshape(-1))
+    if target.flags.c_contiguous or not target[..., 0].flags.c_contiguous:
+        _paint(flat, palette, target)
+    else:  # Channels first: each is a picture of its own.
+        for channel in range(palette.shape[1]):
+            _paint(flat, palette[:, channel : channel + 1].copy(), target[..., channel : channel + 1])
+    return out
+
+
+def _paint(labels: np.ndarray, palette: np.ndarray, target: np.ndarray) -> None:
+    """Paint flat `labels` into a `target` of any strides whose last axis holds the channels."""
+    count, word = palette.shape[1], f"u{math.gcd(palette.itemsize, 8)}"
+    direct = target.flags.c_contiguous and target.flags.aligned
 
     def job(start: int, stop: int) -> None:
-        paint(flat[start:stop], words, rows[start:stop])
+        rows = (
+            target.reshape(-1, count)[start:stop]
+            if direct
+            else np.empty((stop - start, count), palette.dtype)
+        )
+        paint(labels[start:stop], palette.view(word), rows.view(word))
+        for piece in () if direct else rectangles(target, target.ndim - 1, start, stop):
+            piece[...], rows = rows[: piece.size // count].reshape(piece.shape), rows[piece.size // count :]
 
-    for _ in over_slices(job, flat.size, even_step(flat.size, 0.7), 0.7):
+    step = even_step(labels.size, 0.7, (1 << (26 if direct else 19)) // palette[0].nbytes)
+    for _ in over_slices(job, labels.size, step, 0.7):
         pass
-    return out

@@ -82,6 +82,8 @@ def as_weights(value: Any, count: int, name: str = "weights") -> np.ndarray | No
     """One float64 weight for each of `count` points, or None."""
     if value is None:
         return None
+    if np.ma.is_masked(value):
+        raise ValueError(f"{name} has masked entries; pass {name}.filled(0) to leave those points out")
     weights = np.ascontiguousarray(as_array(name, value), np.float64)
     if weights.shape != (count,):
         raise ValueError(f"{name} has shape {weights.shape}; pass one weight a point, shape {(count,)}")

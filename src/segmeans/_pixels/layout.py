@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._arguments import choice, whole_number
+from .._arguments import choice, is_finite, whole_number
 
 MAX_CHANNELS = 512
 # Channels in the array that each name allows.
@@ -44,6 +44,7 @@ class Layout(NamedTuple):
 
 
 GREY = Layout(None, None, 1, None)
+RGB = Layout(-1, "rgb", 3, None)
 
 
 def find_layout(
@@ -80,7 +81,9 @@ def find_layout(
             f"channels is {channels!r}, but an image of shape {shape} with channel_axis={channel_axis!r} has "
             f"{count}; pass an image with {' or '.join(map(str, allowed))}, another channel_axis, or 'bands'"
         )
-    layout = Layout(axis, channels if count > 1 else None, count, None, axis is None and len(shape) > 2, blank_alpha)
+    layout = Layout(
+        axis, channels if count > 1 else None, count, None, axis is None and len(shape) > 2, blank_alpha
+    )
     return layout if nodata is None else layout._replace(nodata=_check_nodata(nodata, layout.depth))
 
 
@@ -109,7 +112,7 @@ def _check_nodata(nodata: Any, depth: int) -> Nodata:
     wanted = f"nodata is {nodata!r}; pass a number, or one for each of the {depth} channels"
     if not all(isinstance(value, numbers.Real) for value in values):
         raise TypeError(wanted)
-    if several and len(values) != depth:
+    if (several and len(values) != depth) or any(type(v) is int and not is_finite(v) for v in values):
         raise ValueError(wanted)
     plain = tuple(int(value) if isinstance(value, numbers.Integral) else float(value) for value in values)
     return plain if len(plain) > 1 else plain[0]

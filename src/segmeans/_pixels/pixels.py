@@ -11,6 +11,7 @@ from .._kernels.planes import value_range
 from .._threads import even_step, over_slices
 from .arrays import read_only
 from .layout import Layout
+from .slices import flat_slice
 
 EVERY_PIXEL = read_only(np.empty(0, np.uint8))  # The `keep` that leaves no pixel out.
 _BLOCK_BYTES = 1 << 19  # Copies stay in the second-level cache.
@@ -121,7 +122,7 @@ class Pixels:
         if self._flat is not None:
             stored = values = self._flat if stop - start == self.size else self._flat[start:stop]
         else:
-            stored = _flat_slice(self.array, len(self.shape), start, stop).reshape(-1, layout.count)
+            stored = flat_slice(self.array, len(self.shape), start, stop).reshape(-1, layout.count)
             values = read_only(self._convert(stored))
         keep = EVERY_PIXEL if self.whole else self._keep(stored, values, start, stop)
         if self._grey is not None:
@@ -212,10 +213,10 @@ class Pixels:
         layout, axes = self.layout, len(self.shape)
         tests = []
         if self.mask is not None:
-            mask = _flat_slice(self.mask, axes, start, stop)
+            mask = flat_slice(self.mask, axes, start, stop)
             tests.append(mask.view(np.uint8) if mask.dtype.char in "?Bb" else mask != 0)
         if self.hidden is not None:
-            hidden = _flat_slice(self.hidden, axes, start, stop).reshape(-1, layout.count)
+            hidden = flat_slice(self.hidden, axes, start, stop).reshape(-1, layout.count)
             tests += [~column for column in hidden.T[: layout.depth + layout.alpha]]
         if layout.alpha and layout.count == 4 and stored.dtype == _UINT8:
             tests.append(stored.view("<u4")[:, 0] > 0xFFFFFF)
@@ -247,46 +248,3 @@ def _differs(stored: np.ndarray, nodata: float | tuple[float, ...]) -> list[np.n
             return []
         differs = here if differs is None else differs | here
     return [] if differs is None else [differs]
-
-
-def _flat_slice(array: np.ndarray, axes: int, start: int, stop: int) -> np.ndarray:
-    """Items `start` to `stop`, counting over the first `axes` axes, contiguous. Only these are copied."""
-    item = array.shape[axes:]
-    if array.flags.c_contiguous:
-        return array.reshape(-1, *item)[start:stop]
-    out = np.empty((stop - start, *item), array.dtype)
-    at = 0
-    for piece in rectangles(array, axes, start, stop):
-        count = piece.size // math.prod(item)
-        target = out[at : at + count].reshape(piece.shape)
-        if item and item[0] <= 4 and piece.strides[-2:] != target.strides[-2:]:
-            for channel in range(item[0]):  # NumPy is slow when its innermost loop is this short.
-                target[..., channel] = piece[..., channel]
-        else:
-            target[...] = piece
-        at += count
-    return out
-
-
-def rectangles(array: np.ndarray, axes: int, start: int, stop: int) -> Iterable[np.ndarray]:
-    """The few views that cover items `start` to `stop`, counting over the first `axes` axes, in order."""
-    if start >= stop:
-        return
-    if axes == 0:
-        yield array[None]
-        return
-    if axes == 1:
-        yield array[start:stop]
-        return
-    row = math.prod(array.shape[1:axes])
-    (first, head), (last, tail) = divmod(start, row), divmod(stop, row)
-    if first == last:
-        yield from rectangles(array[first], axes - 1, head, tail)
-        return
-    if head:
-        yield from rectangles(array[first], axes - 1, head, row)
-        first += 1
-    if first < last:
-        yield array[first:last]
-    if tail:
-        yield from rectangles(array[last], axes - 1, 0, tail)

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import as_array, from_pillow, is_pillow
-from .layout import GREY, Layout, find_layout
+from .arrays import as_array, from_pillow, is_dask, is_pillow
+from .layout import GREY, RGB, Layout, find_layout
 from .pixels import Pixels
 
 
@@ -28,10 +28,11 @@ def read_pixels(
         elif isinstance(image, np.ma.MaskedArray) and image.mask is not np.ma.nomask:
             hidden = image.mask
     array = as_array("image", image)
-    auto = type(channel_axis) is str and channel_axis == "auto"
-    if auto and array.ndim == 2 and nodata is channels is defaults is None:
-        layout = GREY  # The commonest case, where microseconds show.
-    else:
+    layout = None
+    if type(channel_axis) is str and channel_axis == "auto" and nodata is channels is None:
+        # The commonest cases, where microseconds show.
+        layout = GREY if array.ndim == 2 else RGB if array.shape[2:] == (3,) else None
+    if layout is None or (defaults is not None and defaults != layout):
         layout = settle_layout(array, nodata, channel_axis, channels, defaults)
     if layout.axis is None:
         shape = array.shape
@@ -43,6 +44,9 @@ def read_pixels(
     if mask is not None:
         if is_pillow(mask) and mask.mode == "P":
             mask = mask.convert("L")
+        if type(mask) is not np.ndarray and is_dask(mask):  # It is no larger than the image, which is loaded.
+            check_mask_shape(mask.shape, shape)
+            mask = mask.compute()
         mask = as_array("mask", mask.filled(0) if isinstance(mask, np.ma.MaskedArray) else mask)
         check_mask_shape(mask.shape, shape)
         mask = mask if mask.shape == shape else np.broadcast_to(mask, shape)
