@@ -1,0 +1,130 @@
+"""The command's arguments. Only the standard library is imported, so that --help is instant."""
+
+import argparse
+import math
+import re
+from collections.abc import Callable, Sequence
+
+from .. import __version__
+from .._arguments import MAX_CLASSES
+
+METHODS = ("auto", "optimal", "eam", "eam-med", "kmeans", "pillar")
+SPACES = ("native", "hsv", "hsl", "lab", "hybrid")
+
+_EXAMPLES = """\
+examples:
+  segmeans photo.jpg -k 5                     writes photo.segmented.png
+  segmeans photo.jpg -k 5 --overview look.png
+  segmeans photo.jpg --regions 8
+  segmeans scan.tif -k 3 --nodata -3024 --labels labels.tif
+  segmeans photos/ -k 6 --shared -o out/ --save-model palette.json
+  segmeans new.jpg --model palette.json --json
+  segmeans clip.mp4 -k 4                      writes clip.segmented.mp4
+"""
+
+# Options, and those that they would make meaningless.
+_CONFLICTS = {
+    "model": ("k", "method", "space", "max_value", "shared", "save_model"),
+    "regions": ("k", "method", "space", "max_value", "shared", "save_model", "model"),
+}
+
+
+def parse(argv: Sequence[str]) -> argparse.Namespace:
+    """The options, with defaults filled in. `refuse(message)` on them ends the command with status 2."""
+    parser = _parser()
+    words = list(argv)
+    for i in reversed(range(len(words) - 1)):  # argparse takes -3.4e38 for an option.
+        if words[i] == "--nodata" and re.match(r"-([\d.]|inf)", words[i + 1]):
+            words[i : i + 2] = [f"--nodata={words[i + 1]}"]
+    # Before Python 3.12.8, the intermixed parser forgets "--".
+    options = parser.parse_args(words) if "--" in words else parser.parse_intermixed_args(words)
+    for name, others in _CONFLICTS.items():
+        for other in others:
+            if getattr(options, name) and getattr(options, other):
+                flag = "-k" if other == "k" else "--" + other.replace("_", "-")
+                parser.error(f"{flag} cannot be used with --{name}")
+    options.k, options.method = options.k or 2, options.method or "auto"
+    if (options.space or options.max_value) and options.method not in ("auto", "kmeans", "pillar"):
+        parser.error(f"--space and --max-value are for kmeans and pillar; {options.method} works on grey")
+    options.refuse = lambda message: parser.exit(2, f"segmeans: {message}\n")
+    return options
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="segmeans",
+        usage="%(prog)s [options] INPUT [INPUT ...]",
+        description="Segment images and video by clustering, and print a table of the classes.",
+        epilog=_EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    add = parser.add_argument
+    add("inputs", nargs="+", type=_path, metavar="INPUT", help="an image, a video, or a folder of them")
+    add("--version", action="version", version=f"%(prog)s {__version__}")
+
+    add = parser.add_argument_group("segmenting").add_argument
+    add("-k", type=_count(MAX_CLASSES), help="the number of classes (default: 2)")
+    add("--method", choices=METHODS, help="default: auto, which is optimal for grey and kmeans for colour")
+    add("--space", choices=SPACES, help="where kmeans and pillar compare colours")
+    add("--max-value", type=_positive, metavar="V", help="the value of white, for colour spaces")
+    add("--regions", type=_count(MAX_CLASSES), metavar="N", help="find N connected regions, not classes")
+    add("--shared", action="store_true", help="fit one model on all the inputs")
+    add("--model", type=_path, metavar="FILE", help="apply a saved model instead of fitting")
+
+    add = parser.add_argument_group("reading").add_argument
+    add("--mask", type=_path, metavar="FILE", help="leave out pixels that are black or transparent in FILE")
+    add("--nodata", type=_nodata, metavar="V", help="leave out pixels of this value, or of R,G,B")
+    add(
+        "--max-pixels",
+        type=_count(math.inf),
+        default=10**9,
+        metavar="N",
+        help="refuse a file that declares more, over all its pages (default: 1e9)",
+    )
+
+    add = parser.add_argument_group("writing (PATH is a file or a folder)").add_argument
+    add("-o", "--output", type=_path, metavar="PATH", help="the result (default: beside the input)")
+    add("--labels", type=_path, metavar="PATH", help="also write the label image, losslessly")
+    add("--overview", type=_path, metavar="PATH", help="also draw the original, the result and the classes")
+    add("--save-model", type=_path, metavar="FILE", help="also write the model, as JSON")
+    add("--json", action="store_true", help="print JSON instead of tables")
+    add("--force", action="store_true", help="replace existing files, though never an input")
+    return parser
+
+
+def _number(text: str) -> float:
+    """Whole numbers stay exact."""
+    try:
+        return int(text) if re.fullmatch(r"\s*[-+]?\d+\s*", text) else float(text)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number") from None
+
+
+def _count(most: float) -> Callable[[str], int]:
+    def convert(text: str) -> int:
+        value = _number(text)
+        if not 1 <= value <= most or value % 1 != 0:
+            wanted = "of at least 1" if most == math.inf else f"from 1 to {most}"
+            raise argparse.ArgumentTypeError(f"got {text!r}; pass a whole number {wanted}")
+        return int(value)
+
+    return convert
+
+
+def _positive(text: str) -> float:
+    if not 0 < _number(text) < math.inf:
+        raise argparse.ArgumentTypeError(f"got {text!r}; pass a finite number above 0")
+    return _number(text)
+
+
+def _nodata(text: str) -> float | tuple[float, ...]:
+    values = tuple(map(_number, text.split(",")))
+    return values if len(values) > 1 else values[0]
+
+
+def _path(text: str) -> str:
+    """An unset shell variable must not come to mean the current folder, or no option at all."""
+    if not text:
+        raise argparse.ArgumentTypeError("the path is empty")
+    return text

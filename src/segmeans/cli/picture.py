@@ -1,0 +1,159 @@
+"""A file's content, as a viewer shows it."""
+
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+
+class Density(NamedTuple):
+    """Pixels to the inch or, when not `absolute`, only their ratio."""
+
+    x: float
+    y: float
+    absolute: bool
+
+
+@dataclass(frozen=True)
+class Page:
+    """One still image, page of a stack, or frame."""
+
+    pixels: np.ndarray  # (height, width) for grey, else (height, width, channels). Never includes alpha.
+    alpha: np.ndarray | None = None  # In the pixels' dtype, and not premultiplied.
+    bands: bool = False  # Whether the channels are measurements rather than red, green and blue.
+    profile: bytes | None = None  # The ICC profile of these pixels.
+    nodata: float | None = None  # The value that the file declares to be missing.
+    density: Density | None = None
+    geotags: tuple[tuple[Any, ...], ...] = ()  # As tifffile's `extratags`.
+    duration: float | None = None  # Milliseconds on screen, in an animation.
+
+    @property
+    def size(self) -> tuple[int, ...]:
+        return self.pixels.shape[:2]
+
+    @property
+    def channels(self) -> int:
+        return 1 if self.grey else self.pixels.shape[2]
+
+    @property
+    def grey(self) -> bool:
+        return self.pixels.ndim == 2
+
+    @property
+    def colour(self) -> bool:
+        return not self.grey and not self.bands
+
+    @property
+    def ordinary(self) -> bool:
+        """Whether the pixels are of a kind that any viewer shows."""
+        return not self.bands and self.pixels.dtype in (np.uint8, np.uint16)
+
+    def samples(self) -> np.ndarray:
+        """The pixels with their alpha, as encoders take them."""
+        return np.ascontiguousarray(
+            self.pixels if self.alpha is None else np.dstack((self.pixels, self.alpha))
+        )
+
+    def equals(self, value: Any) -> np.ndarray:
+        """Where every channel has this value."""
+        with np.errstate(over="ignore"):
+            value = np.asarray(value, self.pixels.dtype if self.pixels.dtype.kind == "f" else None)
+        return (np.atleast_3d(self.pixels) == value).all(axis=2)
+
+    def present(self) -> np.ndarray | None:
+        """Where pixels are neither wholly transparent nor declared missing; None when that is everywhere."""
+        keep = both(
+            None if self.alpha is None else self.alpha > 0,
+            None if self.nodata is None else ~self.equals(self.nodata),
+        )
+        return None if keep is None or keep.all() else keep
+
+    def in_colour(self) -> "Page":
+        """Grey as three equal channels."""
+        return replace(self, pixels=np.dstack([self.pixels] * 3), profile=None) if self.grey else self
+
+    def with_alpha(self, keep: np.ndarray | None = None) -> "Page":
+        """With an alpha channel, which is 0 outside `keep`."""
+        alpha = (
+            np.full(self.size, white(self.pixels.dtype), self.pixels.dtype)
+            if self.alpha is None
+            else self.alpha
+        )
+        return replace(self, alpha=alpha if keep is None else np.where(keep, alpha, alpha.dtype.type(0)))
+
+    def upright(self, orientation: Any) -> "Page":
+        """Turned as an Exif or TIFF orientation asks."""
+        if orientation not in range(2, 9):
+            return self
+
+        def turn(array: np.ndarray) -> np.ndarray:
+            array = array.swapaxes(0, 1) if orientation >= 5 else array
+            array = array[:, ::-1] if orientation in (2, 3, 6, 7) else array
+            return np.ascontiguousarray(array[::-1] if orientation in (3, 4, 7, 8) else array)
+
+        density = self.density
+        if density and orientation >= 5:
+            density = Density(density.y, density.x, density.absolute)
+        alpha = None if self.alpha is None else turn(self.alpha)
+        return replace(self, pixels=turn(self.pixels), alpha=alpha, density=density, geotags=())
+
+
+@dataclass(frozen=True)
+class Picture:
+    """All the pages of a file. They share a dtype and their channels, but not always a size."""
+
+    pages: list[Page]
+    plays: int = 0  # How often an animation runs; 0 is for ever.
+    stack: tuple[tuple[str, int], ...] = ()  # The axes of a hyperstack, such as time and depth, with lengths.
+    chunks: tuple[tuple[bytes, bytes], ...] = ()  # PNG's other ways to describe colour.
+
+    @property
+    def uniform(self) -> bool:
+        return len({page.size for page in self.pages}) == 1
+
+
+def white(dtype: np.dtype) -> int:
+    """Full brightness, and full opacity."""
+    return int(np.iinfo(dtype).max) if dtype.kind in "ui" else 1
+
+
+def both(a: np.ndarray | None, b: np.ndarray | None) -> np.ndarray | None:
+    """Two masks together, where None keeps everything."""
+    return b if a is None else a if b is None else a & b
+
+
+def split_alpha(samples: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
+    """The pixels and the alpha of a grey, grey and alpha, RGB or RGBA array."""
+    if samples.ndim == 2 or samples.shape[2] == 3:
+        return samples, None
+    return np.ascontiguousarray(samples[..., 0] if samples.shape[2] == 2 else samples[..., :3]), samples[
+        ..., -1
+    ]
+
+
+def alike(pages: list[Page]) -> list[Page]:
+    """Pages brought to one dtype and one set of channels, so that one model suits them all."""
+    if any(page.colour for page in pages):
+        pages = [page.in_colour() for page in pages]
+    dtypes = {page.pixels.dtype for page in pages}
+    if len({(page.pixels.shape[2:], page.bands) for page in pages}) > 1:
+        raise ValueError("its pages have different bands, so one model cannot fit them")
+    if len(dtypes) == 1:
+        return pages
+    if not all(page.ordinary and page.nodata is None for page in pages):
+        names = " and ".join(sorted(dtype.name for dtype in dtypes))
+        raise ValueError(f"its pages mix {names}, so one model cannot fit them")
+
+    def widen(array: Any) -> Any:
+        return array if array is None or array.dtype == np.uint16 else array * np.uint16(257)
+
+    return [replace(page, pixels=widen(page.pixels), alpha=widen(page.alpha)) for page in pages]
+
+
+def check_size(declared: int, most: int) -> None:
+    if declared > most:
+        raise Refused(f"it declares {declared:,} pixels, more than --max-pixels ({most:,})")
+
+
+class Refused(ValueError):
+    """A reader's own verdict on a file, as opposed to an error from a decoder."""

@@ -1,0 +1,119 @@
+"""Which files to read, and what to call their outputs."""
+
+import os
+import re
+from argparse import Namespace
+from collections import Counter
+from pathlib import Path
+from typing import NamedTuple
+
+from .outputs import folded, identity
+
+_IMAGES = (
+    ".apng .avif .bmp .btf .gif .ico .j2k .jfif .jp2 .jpe .jpeg .jpg .lsm .mpo .pbm .pcx .pfm .pgm .png .pnm "
+    ".ppm .psd .qoi .stk .svs .tga .tif .tiff .webp"
+)
+_VIDEOS = ".3gp .avi .flv .h264 .hevc .m2ts .m4v .mkv .mov .mp4 .mpeg .mpg .mts .mxf .ogv .ts .webm .wmv .y4m"
+_MEDIA = {*_IMAGES.split(), *_VIDEOS.split()}
+_ENDINGS = {"output": ".segmented", "labels": ".segmented.labels", "overview": ".segmented.overview"}
+_OWN_NAME = re.compile(r"\.segmented(\.labels|\.overview)?\.\w+$")
+
+
+class Target(NamedTuple):
+    """An output's path: whole if the user `named` it, else lacking the suffix, which the content decides."""
+
+    path: Path
+    named: bool
+
+    def resolve(self, suffix: str) -> Path:
+        return self.path if self.named else self.path.with_name(self.path.name + suffix)
+
+
+class Job(NamedTuple):
+    """An input, and its targets under the names of their options."""
+
+    source: Path
+    targets: dict[str, Target]
+
+    @property
+    def video(self) -> bool:
+        return self.source.suffix.lower() in _VIDEOS.split()
+
+
+class Found(NamedTuple):
+    sources: list[Path]
+    passed_over: list[Path]  # Entries of folders that are not inputs.
+    failures: list[tuple[Path, Exception]]
+
+
+def find_sources(options: Namespace) -> Found:
+    """The files named, and the images and videos directly in the folders named, each once."""
+    found = Found([], [], [])
+    mask = options.mask and identity(Path(options.mask))
+    for given in map(Path, options.inputs):
+        if not os.path.isdir(given):
+            found.sources.append(given)
+            continue
+        try:
+            entries = sorted(path for path in given.iterdir() if not path.name.startswith("."))
+        except OSError as error:
+            found.failures.append((given, error))
+            continue
+        before = len(found.sources)
+        for path in entries:
+            wanted = (
+                path.suffix.lower() in _MEDIA and not os.path.isdir(path) and not _OWN_NAME.search(path.name)
+            )
+            (found.sources if wanted and not (mask and identity(path) == mask) else found.passed_over).append(
+                path
+            )
+        if len(found.sources) == before:
+            found.failures.append((given, ValueError("the folder has no images or videos directly in it")))
+    once: dict[tuple[str, str], Path] = {}
+    for path in found.sources:
+        once.setdefault((os.path.realpath(path.parent), path.name), path)
+    return found._replace(sources=list(once.values()))
+
+
+def plan(sources: list[Path], options: Namespace) -> list[Job]:
+    """Give each source outputs of its own."""
+    jobs = [Job(source, {}) for source in sources]
+    for role, ending in _ENDINGS.items():
+        given = getattr(options, role)
+        if given is None and role != "output":
+            continue
+        if given is not None and _is_file(given, len(sources)):
+            if len(sources) > 1:
+                raise ValueError(
+                    f"--{role} names the file {given}, but there are {len(sources)} inputs; name a folder"
+                )
+            targets = [Target(Path(given), True)] * len(sources)
+        else:
+            stems = _distinct_stems(sources, [Path(given or source.parent) for source in sources])
+            targets = [Target(stem.with_name(stem.name + ending), False) for stem in stems]
+        for job, target in zip(jobs, targets, strict=True):
+            job.targets[role] = target
+    return jobs
+
+
+def _is_file(given: str, inputs: int) -> bool:
+    if given.endswith(("/", os.sep)) or os.path.isdir(given):
+        return False
+    suffix = Path(given).suffix.lower()
+    return os.path.exists(given) or suffix in _MEDIA or (bool(suffix) and inputs == 1)
+
+
+def _distinct_stems(sources: list[Path], folders: list[Path]) -> list[Path]:
+    """Those that would clash keep their suffix, then gain their folder's name, and at last a number."""
+    stems = [
+        folder / (source.stem if source.stem.strip(".") else source.name)
+        for source, folder in zip(sources, folders, strict=True)
+    ]
+    for longer in ("{name}", "{folder}.{name}", "{folder}.{name}.{number}"):
+        keys = list(map(folded, stems))
+        counts = Counter(keys)
+        for i, source in enumerate(sources):
+            if counts[keys[i]] > 1:
+                folder = os.path.basename(os.path.abspath(source.parent))
+                stems[i] = folders[i] / longer.format(name=source.name, folder=folder, number=i + 1)
+    return stems

@@ -1,0 +1,72 @@
+"""PNG's chunks: imagecodecs writes no profile or timing, and Pillow no 16-bit colour."""
+
+import struct
+import zlib
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import count
+from typing import BinaryIO
+
+import imagecodecs
+
+from .picture import Picture, Refused
+
+SIGNATURE = b"\x89PNG\r\n\x1a\n"
+
+
+def colour_chunks(content: bytes) -> tuple[tuple[bytes, bytes], ...]:
+    """What a file says of its colours, besides an ICC profile. Checks that the file is whole."""
+    wanted = (b"gAMA", b"cHRM", b"sRGB", b"cICP")
+    return tuple((name, bytes(body)) for name, body in _chunks(content) if name in wanted)
+
+
+def write_png(file: BinaryIO, picture: Picture) -> None:
+    """A still image, or an animation that keeps every frame."""
+
+    def put(name: bytes, body: bytes | memoryview) -> None:
+        file.write(struct.pack(">I4s", len(body), name))
+        file.write(body)
+        file.write(struct.pack(">I", zlib.crc32(body, zlib.crc32(name))))
+
+    pages, sequence = picture.pages, count()
+    animated = len(pages) > 1
+    if any(page.alpha is not None for page in pages):
+        pages = [page.with_alpha() for page in pages]
+    file.write(SIGNATURE)
+    for index, page in enumerate(pages):
+        (_, header), *rest = _chunks(imagecodecs.png_encode(page.samples()))
+        if index == 0:
+            put(b"IHDR", header)
+            if page.profile:
+                put(b"iCCP", b"ICC profile\0\0" + zlib.compress(page.profile))
+            for chunk in picture.chunks:
+                put(*chunk)
+            if page.density:
+                x, y, absolute = page.density
+                unit = 0.0254 if absolute else 1
+                put(b"pHYs", struct.pack(">IIB", round(x / unit), round(y / unit), absolute))
+            if animated:
+                put(b"acTL", struct.pack(">II", len(pages), picture.plays))
+        if animated:
+            seconds = Fraction(min((page.duration or 0) / 1000, 0xFFFF))
+            delay = seconds.limit_denominator(max(1, 0xFFFF // (int(seconds) + 1))).as_integer_ratio()
+            put(b"fcTL", struct.pack(">5I2H2B", next(sequence), *page.size[::-1], 0, 0, *delay, 0, 0))
+        for name, body in rest:
+            if name == b"IDAT":
+                put(*((b"fdAT", struct.pack(">I", next(sequence)) + body) if index else (name, body)))
+    put(b"IEND", b"")
+
+
+def _chunks(content: bytes) -> Iterator[tuple[bytes, memoryview]]:
+    view, start, name = memoryview(content), len(SIGNATURE), b""
+    while name != b"IEND":
+        end = start + 8 + int.from_bytes(view[start : start + 4])
+        if end + 4 > len(view):
+            raise Refused("it is truncated: the PNG has no end mark")
+        name = bytes(view[start + 4 : start + 8])
+        if name in (b"IDAT", b"fdAT") and zlib.crc32(view[start + 4 : end]) != int.from_bytes(
+            view[end : end + 4]
+        ):
+            raise Refused("it is damaged: its pixels do not match their checksum")
+        yield name, view[start + 8 : end]
+        start = end + 4
