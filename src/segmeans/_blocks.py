@@ -26,7 +26,9 @@ class Blocks(NamedTuple):
 
     def settled(self) -> "Blocks":
         """With the layout known, which can take a pass over the fourth channel."""
-        return self._replace(layout=_with_alpha(self.layout, self.alpha is True or self.alpha.compute()), alpha=True)
+        return self._replace(
+            layout=_with_alpha(self.layout, self.alpha is True or self.alpha.compute()), alpha=True
+        )
 
     def sum(
         self, job: Callable[[Pixels, Inside], Part], add: Callable[[Part, Part], Part], halo: int = 0

@@ -20,6 +20,7 @@ class Fit(NamedTuple):
     labels: np.ndarray
     error: float
     iterations: int
+    weights: np.ndarray | None = None  # Of the classes.
 
 
 def lloyd(points: Points, start: np.ndarray, most: int, tolerance: float) -> Fit:
@@ -32,9 +33,8 @@ def lloyd(points: Points, start: np.ndarray, most: int, tolerance: float) -> Fit
     planes, weights, size = points.planes, points.weights, points.size
     labels, sums = np.full(planes.shape[1], -1, np.int32), np.zeros((k, dims + 2))
     if size * centers.size * most <= _ONE_CALL and size <= 1 << 16:
-        return Fit(
-            centers, labels, *iterate(planes, weights, size, centers, labels, sums, most, tolerance, np.inf)
-        )
+        error, done = iterate(planes, weights, size, centers, labels, sums, most, tolerance, np.inf)
+        return Fit(centers, labels, error, done, sums[:, dims])
     error, worst, done = 0.0, 0.0, 0
     while done < most:
         done += 1
@@ -50,7 +50,7 @@ def lloyd(points: Points, start: np.ndarray, most: int, tolerance: float) -> Fit
         error = max(error - saved, 0.0)
         if saved <= tolerance * error:
             break
-    return Fit(centers, labels, error, done)
+    return Fit(centers, labels, error, done, sums[:, dims])
 
 
 def assign_all(points: Points, centers: np.ndarray, labels: np.ndarray, sums: np.ndarray) -> float:
@@ -71,9 +71,8 @@ def nearest_centers(points: Points, centers: np.ndarray) -> Fit:
     """The labels and error that these centres give, without moving them."""
     centers = np.array(centers, np.float64, order="C")
     labels = np.full(points.planes.shape[1], -1, np.int32)
-    return Fit(
-        centers, labels, assign_all(points, centers, labels, np.zeros((len(centers), points.dims + 2))), 0
-    )
+    sums = np.zeros((len(centers), points.dims + 2))
+    return Fit(centers, labels, assign_all(points, centers, labels, sums), 0, sums[:, -2])
 
 
 def means(points: Points, fit: Fit) -> tuple[np.ndarray, np.ndarray]:

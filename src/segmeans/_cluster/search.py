@@ -28,11 +28,11 @@ def search(points: Points, k: int) -> Fit:
         centers = np.ascontiguousarray(cells.planes[:dims, pillars].T)
     else:
         centers = np.ascontiguousarray(seeds.planes[:dims, :k].T)
-    trials = min(8 + 4 * k, max(_SEARCH_WORK // (cells.size * centers.size), 4))
+    trials = min(16 + 5 * k, max(_SEARCH_WORK // (cells.size * centers.size), 4))
     swap_search(planes, planes[-1], cells.size, centers, trials)
     return polish(points, centers)
 
 
 def polish(points: Points, centers: np.ndarray) -> Fit:
     """Lloyd's iterations, until what is left to gain is small beside the error of sampling."""
-    return lloyd(points, centers, 40, 1e-4 if len(centers) <= _PILLARS_UP_TO else 2e-3)
+    return lloyd(points, centers, 40, 1e-4 if len(centers) <= _PILLARS_UP_TO else 4e-3)

@@ -22,11 +22,12 @@ def track(points: Points, previous: np.ndarray, fresh: Fit) -> Fit:
         if still.error <= min(STILL * warm.error, ADOPT * fresh.error):
             return still
         if warm.error <= ADOPT * fresh.error:
-            fresh = warm
+            return warm
     ids = match_ids(still, fresh, points.size, points.weights[: points.size] if points.weighted else None)
     centers = np.resize(previous, (max(len(previous), len(ids)), points.dims))
     centers[ids] = fresh.centers
-    return Fit(centers, ids.astype(np.int32)[fresh.labels], fresh.error, fresh.iterations)
+    weights = np.bincount(ids, fresh.weights, len(centers))
+    return Fit(centers, ids.astype(np.int32)[fresh.labels], fresh.error, fresh.iterations, weights)
 
 
 def match_ids(old: Fit, new: Fit, size: int, weights: np.ndarray | None) -> np.ndarray:

@@ -23,39 +23,46 @@ def _weights(planes: np.ndarray, weighted: bool, at: int) -> Vector:
     return splat(1, planes, _LANES)
 
 
+@helper
+def _accumulate(
+    gap: Vector, weights: Vector, weighted: bool, moments: Vector, squares: Vector
+) -> tuple[Vector, Vector]:
+    scaled = gap * weights if weighted else gap
+    return moments + scaled, fma(scaled, gap, squares)
+
+
 @routine
 def _describe(
     planes: np.ndarray, dims: int, weighted: bool, start: int, stop: int, cells: np.ndarray, cell: int
 ) -> tuple[float, int]:
     """Write the mean and weight of some points to `cells`. Returns their sum of squares and widest axis."""
     rows, width = cells.shape[0] - 1, planes.shape[1]
-    body = stop - (stop - start) % _LANES
-    tail = iota(_LANES) < stop - body
-    last = where(tail, _weights(planes, weighted, body), 0)
-    weight = np.float64(stop - start)
-    if weighted:
-        weights = last
-        for at in range(start, body, _LANES):
-            weights = weights + _weights(planes, weighted, at)
-        weight = total(cast(weights, np.float64))
-    cells[rows, cell] = weight
     spread, widest, axis = 0.0, -1.0, 0
-    for row in range(rows):
-        anchor = planes[row, start]  # Measured from one of the points, equal points have an exact mean.
-        gap = where(tail, load(planes, row * width + body, _LANES) - anchor, 0)
-        moments = gap * last
-        squares = moments * gap
-        for at in range(start, body, _LANES):
-            gap = load(planes, row * width + at, _LANES) - anchor
-            scaled = gap * _weights(planes, weighted, at) if weighted else gap
-            moments, squares = moments + scaled, fma(scaled, gap, squares)
-        moment, square = np.float64(total(moments)), np.float64(total(squares))
-        cells[row, cell] = anchor + moment / weight
-        if row < dims:
-            within = max(square - moment * (moment / weight), square * 2.0**-40)  # Rounding must not hide it.
-            spread += within
-            if within > widest:
-                widest, axis = within, row
+    for first in range(0, rows, 3):  # Most cells are small, and cost by the loop: so three rows in one.
+        three = (first, min(first + 1, rows - 1), min(first + 2, rows - 1))
+        # Measured from one of the points, equal points have an exact mean.
+        anchors = (planes[three[0], start], planes[three[1], start], planes[three[2], start])
+        mass = m0 = m1 = m2 = s0 = s1 = s2 = splat(0, planes, _LANES)
+        for at in range(start, stop, _LANES):
+            live = iota(_LANES) < min(stop - at, _LANES)
+            weights = where(live, _weights(planes, weighted, at), 0)
+            mass = mass + weights
+            gap = where(live, load(planes, three[0] * width + at, _LANES) - anchors[0], 0)
+            m0, s0 = _accumulate(gap, weights, weighted, m0, s0)
+            gap = where(live, load(planes, three[1] * width + at, _LANES) - anchors[1], 0)
+            m1, s1 = _accumulate(gap, weights, weighted, m1, s1)
+            gap = where(live, load(planes, three[2] * width + at, _LANES) - anchors[2], 0)
+            m2, s2 = _accumulate(gap, weights, weighted, m2, s2)
+        weight = np.float64(total(mass))
+        cells[rows, cell] = weight
+        moments, squares = (total(m0), total(m1), total(m2)), (total(s0), total(s1), total(s2))
+        for lane in range(3):
+            shift, square = moments[lane] / weight, np.float64(squares[lane])
+            cells[three[lane], cell] = anchors[lane] + shift
+            if first + lane < dims:
+                within = max(square - moments[lane] * shift, square * 2.0**-40)  # Rounding must not hide it.
+                spread += within
+                axis, widest = first + lane if within > widest else axis, max(within, widest)
     return spread, axis
 
 
@@ -88,27 +95,42 @@ def _project(
         store(keys, at, offsets)
 
 
+@helper
+def _sort_out(
+    planes: np.ndarray, row: int, at: int, under: Vector, over: Vector, low: int, spare: np.ndarray, high: int
+) -> None:
+    some, first = load(planes, row * planes.shape[1] + at, _LANES), row * planes.shape[1]
+    store_chosen(planes, first + low, some, under)
+    store_chosen(spare, first + high, some, over)
+
+
 @routine
-def _partition(planes: np.ndarray, start: int, stop: int, keys: np.ndarray, spare: np.ndarray) -> int:
-    """Move the points whose key is positive behind the others, in every row. Returns where they begin."""
-    width, upper = planes.shape[1], spare.shape[1]
-    low = 0
-    for row in range(planes.shape[0]):
-        low, high = 0, upper
-        for at in range(start, stop, _LANES):
-            some, over = load(planes, row * width + at, _LANES), load(keys, at, _LANES) > 0
-            live = iota(_LANES) < stop - at
-            over = over & live
-            store_chosen(spare, low, some, over ^ live)
-            store_chosen(spare, high, some, over)
-            low, high = low + count_bits(bits(over ^ live)), high + count_bits(bits(over))
-        beyond = load(planes, row * width + stop, _LANES)
-        for at in range(0, low, _LANES):
-            store(planes, row * width + start + at, load(spare, at, _LANES))
-        for at in range(0, high - upper, _LANES):
-            store(planes, row * width + start + low + at, load(spare, upper + at, _LANES))
-        store(planes, row * width + stop, beyond)
-    return start + low
+def _partition(
+    planes: np.ndarray, start: int, stop: int, keys: np.ndarray, cut: float, spare: np.ndarray
+) -> int:
+    """Move the points whose key is above `cut` behind the others, in every row. Returns where they begin.
+
+    `keys` may be one of the rows. `spare` has the planes' shape.
+    """
+    rows, width = planes.shape
+    for row in range(rows):  # Whole vectors are stored, so set aside the points that follow.
+        store(spare, row * width + width - _LANES, load(planes, row * width + stop, _LANES))
+    low, high = start, 0
+    for at in range(start, stop, _LANES):
+        live = iota(_LANES) < min(stop - at, _LANES)
+        over = (load(keys, at, _LANES) > cut) & live
+        if rows == 3:
+            for row in range(3):
+                _sort_out(planes, row, at, over ^ live, over, low, spare, high)
+        else:
+            for row in range(rows):
+                _sort_out(planes, row, at, over ^ live, over, low, spare, high)
+        low, high = low + count_bits(bits(over ^ live)), high + count_bits(bits(over))
+    for row in range(rows):
+        for at in range(0, high, _LANES):
+            store(planes, row * width + low + at, load(spare, row * width + at, _LANES))
+        store(planes, row * width + stop, load(spare, row * width + width - _LANES, _LANES))
+    return low
 
 
 @helper
@@ -137,7 +159,7 @@ def split_cells(
     tournament = np.zeros(2 * leaves, np.uint32)
     for cell in range(most):
         tournament[leaves + cell] = cell
-    keys, spare = np.empty(width, planes.dtype), np.empty((2, width), planes.dtype)
+    keys, spare = np.empty(width, planes.dtype), np.empty_like(planes)
     mean, line = np.empty(dims), np.empty(dims)
     ranges[0, 0], ranges[0, 1] = 0, count
     spreads[0], ranges[0, 2] = _describe(planes, dims, weighted, np.int64(0), count, cells, np.int64(0))
@@ -145,18 +167,20 @@ def split_cells(
     while made < most and spreads[tournament[1]] > 0:
         cell = np.int64(tournament[1])
         start, stop, axis = ranges[cell, 0], ranges[cell, 1], ranges[cell, 2]
-        for at in range(start, stop, _LANES):
-            store(keys, at, load(planes, axis * width + at, _LANES) - cells[axis, cell])
-        if dims > _AXIS_SPLITS_UP_TO:
+        if dims <= _AXIS_SPLITS_UP_TO:
+            middle = _partition(planes, start, stop, planes[axis], cells[axis, cell], spare)
+        else:
             for row in range(dims):
                 mean[row] = cells[row, cell]
+            for at in range(start, stop, _LANES):
+                store(keys, at, load(planes, axis * width + at, _LANES) - mean[axis])
             for _ in range(2):
                 _project(planes, weighted, start, stop, mean, line, keys)
-        middle = _partition(planes, start, stop, keys, spare)
+            middle = _partition(planes, start, stop, keys, 0.0, spare)
         if not start < middle < stop:  # The mean was rounded onto an end: part one value from the rest.
             for at in range(start, stop):
                 keys[at] = planes[axis, at] != planes[axis, start]
-            middle = _partition(planes, start, stop, keys, spare)
+            middle = _partition(planes, start, stop, keys, 0.0, spare)
         ranges[cell, 1], ranges[made, 0], ranges[made, 1] = middle, middle, stop
         for part in (cell, made):
             spreads[part], ranges[part, 2] = _describe(

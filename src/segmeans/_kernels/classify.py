@@ -7,7 +7,7 @@ labels' unsigned type.
 import numpy as np
 
 from .compile import helper, kernel
-from .vector import bits, count_bits, load, splat, store, where
+from .vector import bits, cast, count_bits, load, splat, store, where
 
 
 @helper
@@ -94,6 +94,14 @@ def classify_by_compares(
             over = load(values, at, 64) > cut
             store(labels, at, over)
             upper += count_bits(bits(over))
+        above[1] = upper
+    elif cuts.size == 1 and base == 0:
+        cut, upper, kept = cuts[0], 0, 0
+        for at in range(head, body, 64):
+            live = load(keep, at, 64) != 0
+            over = (load(values, at, 64) > cut) & live
+            store(labels, at, where(live, cast(over, labels), -1))
+            upper, kept = upper + count_bits(bits(over)), kept + count_bits(bits(live))
         above[1] = upper
     else:
         for at in range(head, body, 128):

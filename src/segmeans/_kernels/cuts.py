@@ -85,14 +85,22 @@ def _add_class(
             at = np.uint64(end)
             high = np.int64(starts[np.uint64(end + step)]) if end + step <= size else end
             last = min(high, end - 1)
-            gains[at], starts[at] = _best_cut(weights, sums, before, end, min(max(low, starts[at]), last), last, tie)
+            gains[at], starts[at] = _best_cut(
+                weights, sums, before, end, min(max(low, starts[at]), last), last, tie
+            )
             low = high
         step //= 2
 
 
 @kernel
 def best_gains(
-    weights: np.ndarray, sums: np.ndarray, first: int, last: int, tie: float, starts: np.ndarray, gains: np.ndarray
+    weights: np.ndarray,
+    sums: np.ndarray,
+    first: int,
+    last: int,
+    tie: float,
+    starts: np.ndarray,
+    gains: np.ndarray,
 ) -> None:
     """Row ``c % 2`` of `gains` gets the best gain of every prefix in c classes, for c from `first` to `last`.
 

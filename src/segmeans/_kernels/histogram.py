@@ -3,7 +3,21 @@
 import numpy as np
 
 from .compile import helper, kernel
-from .vector import bits, cast, count_bits, fma, iota, load, maximum, splat, store, store_chosen, total, view, where
+from .vector import (
+    bits,
+    cast,
+    count_bits,
+    fma,
+    iota,
+    load,
+    maximum,
+    splat,
+    store,
+    store_chosen,
+    total,
+    view,
+    where,
+)
 
 FRACTION_BITS = 21  # How finely `count_bins` places a value within its bin.
 COUNT_SHIFT = 2 * FRACTION_BITS
@@ -98,12 +112,23 @@ def count_words(values: np.ndarray, keep: np.ndarray, low: int, tables: np.ndarr
             tables[values[at, 0] - low, 0] += np.uint32(1)
 
 
+@helper
+def _slot(index: int) -> int:
+    """Where a bin lies in the table. The gaps keep evenly spaced values from competing for one cache set."""
+    return index + (index >> 9 << 3)
+
+
+def new_bins(size: int) -> np.ndarray:
+    """An empty table for at least `size` bins."""
+    return np.zeros((size // 512 + 1) * 520, np.uint64)
+
+
 @kernel
 def count_bins(values: np.ndarray, keep: np.ndarray, low: float, width: float, table: np.ndarray) -> None:
     """Add values to bins of a power-of-two `width` from `low`. Every kept value must have a bin.
 
-    A word of the uint64 `table` holds a bin's count above `COUNT_SHIFT`, and below it the sum of its values'
-    offsets into the bin, in fixed point. One addition updates both. The table has at least 16 words.
+    A word of the `table` from `new_bins` holds a bin's count above `COUNT_SHIFT`, and below it the sum of its values'
+    offsets into the bin, in fixed point. One addition updates both.
     """
     count = values.shape[0]
     scale, whole = 2.0**FRACTION_BITS / width, 2.0**52  # Adding 2⁵² leaves a rounded integer in the mantissa.
@@ -121,8 +146,11 @@ def count_bins(values: np.ndarray, keep: np.ndarray, low: float, width: float, t
                 word = fixed & (1 << FRACTION_BITS) - 1 | 1 << COUNT_SHIFT
                 if kept != -1:
                     live = load(keep, first + at, 16) != 0
-                    fixed, word = where(live, fixed, cast(iota(16), np.uint64) << FRACTION_BITS), where(live, word, 0)
-                store(bins, waiting + at, fixed >> FRACTION_BITS)
+                    fixed, word = (
+                        where(live, fixed, cast(iota(16), np.uint64) << FRACTION_BITS),
+                        where(live, word, 0),
+                    )
+                store(bins, waiting + at, _slot(fixed >> FRACTION_BITS))
                 store(words, waiting + at, word)
             if kept == -1 and _is_flat(values, first):
                 table[bins[waiting]] += words[waiting] << np.uint64(6)
@@ -134,16 +162,18 @@ def count_bins(values: np.ndarray, keep: np.ndarray, low: float, width: float, t
     for at in range(body, count):
         if keep.size == 0 or keep[at]:
             last = np.int64(np.rint((np.float64(values[at, 0]) - low) * scale))
-            table[last >> FRACTION_BITS] += np.uint64(last & (1 << FRACTION_BITS) - 1 | 1 << COUNT_SHIFT)
+            table[_slot(last >> FRACTION_BITS)] += np.uint64(
+                last & (1 << FRACTION_BITS) - 1 | 1 << COUNT_SHIFT
+            )
 
 
 @kernel
 def bin_means(table: np.ndarray, low: float, width: float) -> tuple[np.ndarray, np.ndarray]:
-    """The mean and count of each occupied bin of `count_bins`. The size of the table is a multiple of 8."""
+    """The mean and count of each occupied bin of `count_bins`."""
     means, counts = np.empty(table.size + 8), np.empty(table.size + 8, np.int64)
     size = 0
-    for at in range(0, table.size, 8):
-        words = view(load(table, at, 8), np.int64)
+    for at in range(0, table.size // 520 * 512, 8):
+        words = view(load(table, _slot(at), 8), np.int64)
         found, offsets = words >> COUNT_SHIFT & (1 << 64 - COUNT_SHIFT) - 1, words & (1 << COUNT_SHIFT) - 1
         within = cast(offsets, np.float64) / maximum(cast(found, np.float64), splat(1, np.float64, 8))
         place = cast(iota(8) + at, np.float64) + within * 2.0**-FRACTION_BITS

@@ -10,7 +10,7 @@ import numpy as np
 from .compile import helper, kernel, routine
 from .nearest import fill_table, nearest, workspace
 from .planes import LANES
-from .vector import bits, cast, iota, load, lowest_bit, splat, store, total, where
+from .vector import bits, cast, iota, least, load, lowest_bit, splat, store, total, where
 
 
 @helper
@@ -25,6 +25,19 @@ def _add(planes: np.ndarray, point: int, weight: float, members: float, sums: np
             sums[row, axis] += weight * planes[axis, at]
     sums[row, dims] += weight
     sums[row, dims + np.uint64(1)] += members
+
+
+@helper
+def _add_all(planes: np.ndarray, weights: np.ndarray, at: int, sums: np.ndarray, label: int) -> None:
+    """A whole vector of points joins one class, as most do at first when alike points lie together."""
+    dims = sums.shape[1] - 2
+    masses = cast(load(weights, at, LANES), np.float64) if weights.size else splat(1, np.float64, LANES)
+    for axis in range(dims):
+        sums[label, axis] += total(
+            cast(load(planes, axis * planes.shape[1] + at, LANES), np.float64) * masses
+        )
+    sums[label, dims] += total(masses)
+    sums[label, dims + 1] += LANES
 
 
 @routine
@@ -47,7 +60,10 @@ def _assign(
         errors = errors + cast(where(live, squared, 0), np.float64)
         before = load(labels, at, LANES)
         moved = bits((found != before) & live)
-        if moved:
+        if moved == (1 << LANES) - 1 and bits((before != -1) | (found != least(found))) == 0:
+            _add_all(planes, weights, at, sums, least(found))
+            store(labels, at, found)
+        elif moved:
             store(box, 2 * box.shape[1], before)
             store(labels, at, where(live, found, before))
             while moved:

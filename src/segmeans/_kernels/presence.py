@@ -28,7 +28,7 @@ def mark_levels(values: np.ndarray, keep: np.ndarray, present: np.ndarray) -> No
             row = lookup_bytes(dark, some) | lookup_bytes(light, some ^ 128)
             flag = lookup_bytes(flags, view(view(some, np.uint16) >> 4, np.uint8) & 15)
             new = bits(row & flag != 0)
-            if keep.size:
+            if new and keep.size:
                 new &= bits(load(keep, at, 64) != 0)
             if new:
                 while new:

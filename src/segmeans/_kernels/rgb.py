@@ -26,15 +26,21 @@ from .vector import (
 
 GRID = 16  # Centres are multiples of 1 / GRID.
 MOST_CENTERS = 32
+_TILE = 512  # An int32 lane can sum the errors of its share of this many pixels.
+
+
+@helper
+def rgb_words(values: np.ndarray, at: int) -> Vector:
+    """Sixteen pixels of three or four bytes, each in the low three bytes of an int32. Reads 64 bytes."""
+    if values.shape[1] == 3:
+        return triples_to_words(load(values, 3 * at, 64))
+    return view(load(values, 4 * at, 64), np.int32)
 
 
 @helper
 def _channels(values: np.ndarray, at: int) -> tuple[Vector, Vector]:
-    """Sixteen pixels, times 128, as 16-bit pairs: (first, third) and (second, 0). Reads 64 bytes."""
-    if values.shape[1] == 3:
-        words = triples_to_words(load(values, 3 * at, 64))
-    else:
-        words = view(load(values, 4 * at, 64), np.int32)
+    """Sixteen pixels, times 128, as 16-bit pairs: (first, third) and (second, 0)."""
+    words = rgb_words(values, at)
     return words << 7 & 0x7F807F80, words >> 1 & 0x7F80
 
 
@@ -47,14 +53,14 @@ def _score(outer: Vector, inner: Vector, terms: np.ndarray, center: int) -> Vect
 def _finish(
     best: Vector, outer: Vector, inner: Vector, keep: np.ndarray, labels: np.ndarray, at: int
 ) -> Vector:
-    """Store sixteen labels and return their squared distances, times 8192."""
-    norms = view(view(dot_pairs(outer, outer) + dot_pairs(inner, inner), np.uint32) >> 1, np.int32)
-    squared, found = (best & -32) + norms, best & 31
+    """Store sixteen labels and return their squared distances, times 256."""
+    norms = view(view(dot_pairs(outer, outer) + dot_pairs(inner, inner), np.uint32) >> 6, np.int32)
+    squared, found = (best >> 5) + norms, best & 31
     if keep.size:
         live = load(keep, at, 16) != 0
         squared, found = where(live, squared, 0), where(live, found, -1)
     store(labels, at, found)
-    return cast(squared, np.float32)
+    return squared
 
 
 @kernel
@@ -76,11 +82,11 @@ def label_rgb(
         terms[center, 0] = -8 * a & 0xFFFF | -8 * c << 16
         terms[center, 1] = -8 * b & 0xFFFF
         terms[center, 2] = 32 * (a * a + b * b + c * c) + center
-    error = 0.0
+    error = 0
     body = max(labels.size - 6, 0) // 64 * 64  # The last load of three-byte pixels reads past its own.
-    for start in range(0, body, 2048):
-        stop = min(start + 2048, body)
-        errors = splat(0, np.float32, 16)
+    for start in range(0, body, _TILE):
+        stop = min(start + _TILE, body)
+        errors = splat(0, np.int32, 16)
         for at in range(start, stop, 64):
             outer0, inner0 = _channels(values, at)
             outer1, inner1 = _channels(values, at + 16)
@@ -99,12 +105,13 @@ def label_rgb(
                 + _finish(best2, outer2, inner2, keep, labels, at + 32)
                 + _finish(best3, outer3, inner3, keep, labels, at + 48)
             )
-        error += np.float64(total(errors)) / 8192
-        for center in range(k):
-            members = 0
-            for at in range(start, stop, 64):
-                members += count_bits(bits(load(labels, at, 64) == center))
-            counts[center] += members
+        error += total(cast(errors, np.int64))
+        if stop % (8 * _TILE) == 0 or stop == body:
+            for center in range(k):
+                members = 0
+                for at in range(start - start % (8 * _TILE), stop, 64):
+                    members += count_bits(bits(load(labels, at, 64) == center))
+                counts[center] += members
     for at in range(body, labels.size):
         labels[at] = -1
         if keep.size == 0 or keep[at]:
@@ -116,5 +123,5 @@ def label_rgb(
                 if squared < least:
                     least, labels[at] = squared, center
             counts[labels[at]] += 1
-            error += least
-    return error
+            error += np.int64(least * GRID**2)
+    return error / GRID**2

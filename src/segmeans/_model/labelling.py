@@ -4,10 +4,12 @@ from collections.abc import Callable
 
 import numpy as np
 
-from .._kernels import rgb
+from .._kernels.centers import on_grid
 from .._kernels.classify import classify_by_compares, classify_by_search, classify_by_table
 from .._kernels.nearest import label_planes
 from .._kernels.planes import new_planes, to_planes
+from .._kernels.rgb import GRID, MOST_CENTERS, label_rgb
+from .._kernels.rgb_grid import label_rgb_by_grid
 from .._pixels import Pixels
 from .._summaries.points import safe_scale
 from .._threads import even_step, over_slices
@@ -59,16 +61,16 @@ def label_nearest(
     k, dims = centers.shape
     label: Callable[[int, int, np.ndarray], float]
     cost, scale = 0.5 + 0.03 * dims * min(k, 48), 1.0
-    exact = recipe is None and pixels.dtype.char == "B" and _on_grid(centers)
-    if exact and dims == 3 and k <= rgb.MOST_CENTERS:
+    exact = recipe is None and pixels.dtype.char == "B" and on_grid(centers)
+    if exact and dims == 3:
         stored = np.ascontiguousarray(centers[:, ::-1]) if pixels.layout.reversed else centers
-        step, cost = 1 << 19, 0.1 + 0.025 * k
+        kernel = label_rgb if k <= MOST_CENTERS else label_rgb_by_grid
+        cost = 0.1 + 0.025 * min(k, 64)
+        step = even_step(pixels.size, cost, 1 << 22)
 
         def label(start: int, stop: int, counts: np.ndarray) -> float:
             blocks = pixels.blocks(start, stop)
-            return sum(
-                rgb.label_rgb(block, keep, stored, labels[at:end], counts) for at, end, block, keep in blocks
-            )
+            return sum(kernel(block, keep, stored, labels[at:end], counts) for at, end, block, keep in blocks)
     else:
         # float32 is exact for bytes and centres on the grid, at distances under 256.
         dtype = np.float32 if recipe or exact else np.float64
@@ -96,8 +98,4 @@ def label_nearest(
 
 def snap_to_grid(centers: np.ndarray) -> np.ndarray:
     """The nearest 8-bit centres that suit integer arithmetic. That adds about 0.001 to a pixel's error."""
-    return np.rint(centers * rgb.GRID) / rgb.GRID
-
-
-def _on_grid(centers: np.ndarray) -> bool:
-    return bool(centers.min() >= 0 and centers.max() <= 255 and (snap_to_grid(centers) == centers).all())
+    return np.rint(centers * GRID) / GRID

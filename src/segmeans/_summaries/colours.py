@@ -63,7 +63,7 @@ def sum_cells(pixels: Pixels, k: int, recipe: Recipe | None) -> Points:
 def add_cells(a: Points, b: Points, k: int) -> Points:
     """The summary of both, kept to a fixed size."""
     both = join_points(a, b)
-    most = max(min(4096, (1 << 18) // both.rows), 16 * k)
+    most = max(min(max(4096, 64 * k), (1 << 16) // both.rows), 16 * k, 1024)
     return both if both.size <= 2 * most else to_cells(both, most)
 
 

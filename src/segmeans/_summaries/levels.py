@@ -6,7 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._kernels.histogram import MOST_BINNED, bin_means, count_bins, count_bytes, count_words, occupied
+from .._kernels.histogram import (
+    MOST_BINNED,
+    bin_means,
+    count_bins,
+    count_bytes,
+    count_words,
+    new_bins,
+    occupied,
+)
 from .._kernels.levels import join_levels, quantile_spreads
 from .._kernels.presence import mark_levels
 from .._pixels import Pixels
@@ -114,7 +122,7 @@ def _on_grid(pixels: Pixels, k: int) -> Levels | None:
     low = math.floor(low / width) * width
 
     def job(start: int, stop: int) -> Levels:
-        table = np.zeros(int((high - low) / width) // 8 * 8 + 16, np.uint64)
+        table = new_bins(int((high - low) / width) + 2)
         for _, _, values, keep in pixels.blocks(start, stop):
             count_bins(values, keep, low, width, table)
         return Levels(*bin_means(table, low, width))

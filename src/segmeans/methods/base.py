@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from .._kernels.centers import order_by_mean
 from .._model import Model, Source
 from .._pixels import Pixels
 
@@ -56,7 +57,7 @@ class Method(ABC):
 
 def dark_to_light(centers: np.ndarray) -> np.ndarray:
     """The order of (k, channels) centres by their mean, then by each channel."""
-    return np.lexsort((*centers.T[::-1], (centers / 1024).sum(axis=1)))
+    return order_by_mean(np.ascontiguousarray(centers))
 
 
 def keep_grey_ids(centers: np.ndarray, previous: Model | None) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Pillar-seeded k-means with a swap search: the default for colour."""
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -19,6 +20,9 @@ from ..features.recipe import HUES, SPACES, Recipe, colour_recipe
 from .base import Method, dark_to_light
 from .optimal import Optimal
 
+_LEAST_SAMPLE = 1 << 14
+_FLATTERY = 8  # Times k over the size of the sample: measured on photographs.
+
 
 class Cells(NamedTuple):
     """Every pixel in weighted cells, and the recipe of their coordinates."""
@@ -32,7 +36,7 @@ class _Solution(NamedTuple):
 
     model: Model
     error: float
-    weights: np.ndarray
+    weights: list[float]
 
 
 @dataclass(frozen=True)
@@ -84,6 +88,8 @@ class KMeans(Method):
         if pixels.depth == 1 or k == 1:
             return super().segment(pixels, k, source, labels, previous)
         recipe = colour_recipe(pixels, source.dtype, self.space, self.hue, self.max_value)
+        if pixels.dtype.kind == "f":
+            pixels.extent()  # One quick pass, after which the others need not look for NaN.
         kept = pixels.kept()
         sample = sample_pixels(pixels, _sample_size(k, pixels.depth), kept)
         guess = _solve(pixel_points(sample, 0, sample.size, recipe), recipe, k, source, previous)
@@ -91,14 +97,16 @@ class KMeans(Method):
         if not kept:
             return model, model._label(pixels, labels)
         counts, error = label_nearest(pixels, model._anchors, recipe, labels)
-        if sample.size == kept or _representative(guess, counts, error, k):
+        if sample.size == kept or _representative(guess, counts.tolist(), error, k):
             return model, counts
         model = _solve(sum_cells(pixels, k, recipe), recipe, k, source, previous).model
         return model, model._label(pixels, labels)
 
 
 def _sample_size(k: int, depth: int) -> int:
-    return max(min(max(16384, 2048 * k), 65536, (1 << 20) // depth), min(128 * k, (1 << 21) // depth), 4 * k)
+    """Larger with k, as far as a few megabytes of points allow."""
+    wanted = max(_LEAST_SAMPLE, min(2048 * k, 1 << 16), 256 * k)
+    return max(min(wanted, (1 << 19) // depth), 16 * k, 4096)
 
 
 def _solve(
@@ -106,52 +114,52 @@ def _solve(
 ) -> _Solution:
     dims, depth = points.dims, source.layout.depth
     if not points.size:
-        features = np.empty((0, dims)) if recipe else None
-        return _Solution(
-            previous or Model("kmeans", k, source, np.empty((0, depth)), None, recipe, features),
-            0,
-            np.empty(0),
-        )
+        empty = Model("kmeans", k, source, np.empty((0, depth)), None, recipe, recipe and np.empty((0, dims)))
+        return _Solution(previous or empty, 0, [])
     scale = points.safe_scale()
     points = points.scaled(scale)
     fit = search(points, k)
     if previous:
         fit = track(points, previous._anchors * scale, fit)
-    rows, weights = means(points, fit)
+    rows, weights, error = fit.centers, fit.weights, fit.error / scale / scale
+    assert weights is not None
     if previous and not fit.iterations:
-        return _Solution(previous, fit.error / scale / scale, weights)
-    if not previous:
-        rows, weights = rows[weights > 0], weights[weights > 0]
-    rows[:, :dims] /= scale
-    colours, error = rows[:, -depth:], fit.error / scale / scale
-    if recipe is None and source.dtype == np.uint8 and k > 1 and error > points.weight >= 16384:
+        return _Solution(previous, error, weights.tolist())
+    in_bytes = recipe is None and source.dtype.char == "B"
+    if not in_bytes or points.weighted:  # Sums of bytes are exact already.
+        rows, weights = means(points, fit)
+        rows[:, :dims] /= scale
+    listed = weights.tolist()
+    colours = rows[:, -depth:]
+    if in_bytes and k > 1 and error > sum(listed) >= _LEAST_SAMPLE:
         colours = snap_to_grid(colours)
+    order = (
+        list(range(len(rows))) if previous else [at for at in dark_to_light(colours).tolist() if listed[at]]
+    )
+    colours = colours.take(order, axis=0)
     if previous:
-        order = np.arange(len(rows))
         absent = np.flatnonzero(weights[: previous.k] == 0)
         colours[absent] = previous._centers[absent]
-    else:
-        order = dark_to_light(colours)
-    features = rows[order, :dims] if recipe else None
-    return _Solution(
-        Model("kmeans", k, source, colours[order], None, recipe, features), error, weights[order]
-    )
+    model = Model("kmeans", k, source, colours, None, recipe, recipe and rows[order, :dims])
+    return _Solution(model, error, [listed[at] for at in order])
 
 
-def _representative(guess: _Solution, counts: np.ndarray, error: float, k: int) -> bool:
+def _representative(guess: _Solution, counts: list[int], error: float, k: int) -> bool:
     """Whether all the pixels bear out what the sample predicted, so that clustering them would gain under 3%.
 
-    Whatever the sample missed shows as extra error. To win it back, it would need a centre of its own, and
-    taking one from the rest costs about 0.6 / (k · dims) of the error or more.
+    Whatever the sample missed shows as extra error. To win that back it would need a centre of its own, and
+    taking one from the rest costs about 0.6 / (k · dims) of the error or more. Centres also flatter the sample
+    they were fitted on, by about as much as they fail the rest, so half of that gap cannot be won.
     """
     if error == 0:
         return True
-    expansion = counts.sum() / guess.weights.sum()
-    dims = guess.model._anchors.shape[1]
-    if (
-        abs(error - guess.error * expansion) > (0.02 + 0.6 / (k * dims)) * guess.error * expansion
-        or error == np.inf
-    ):
+    drawn = sum(guess.weights)
+    expansion, dims = sum(counts) / drawn, guess.model._anchors.shape[1]
+    slack = 0.02 + 0.6 / (k * dims) + min(_FLATTERY * k / drawn, 0.05)
+    if not abs(error - guess.error * expansion) <= slack * guess.error * expansion < math.inf:
         return False
     # A class that a lucky draw made look far larger than it is may not deserve its centre.
-    return bool((guess.weights * expansion <= 1.5 * counts).all())
+    excess = sum(
+        weight * expansion > 1.5 * count for weight, count in zip(guess.weights, counts, strict=True)
+    )
+    return excess <= k // 32

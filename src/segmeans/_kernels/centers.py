@@ -1,0 +1,41 @@
+"""Small jobs on a model's centres, which would cost a frame tens of microseconds each in NumPy."""
+
+import numpy as np
+
+from .compile import helper, kernel
+from .rgb import GRID
+
+
+@helper
+def _darker(centers: np.ndarray, sums: np.ndarray, a: int, b: int) -> bool:
+    if sums[a] != sums[b]:
+        return sums[a] < sums[b]
+    for channel in range(centers.shape[1]):
+        if centers[a, channel] != centers[b, channel]:
+            return centers[a, channel] < centers[b, channel]
+    return False
+
+
+@kernel
+def order_by_mean(centers: np.ndarray) -> np.ndarray:
+    """The stable order of (k, channels) centres by their mean, then by each channel."""
+    k, depth = centers.shape
+    sums, order = np.zeros(k), np.empty(k, np.int64)
+    for center in range(k):
+        for channel in range(depth):
+            sums[center] += centers[center, channel] / 1024  # Exact, and 512 channels cannot overflow.
+        at = center
+        while at and _darker(centers, sums, center, order[at - 1]):
+            order[at] = order[at - 1]
+            at -= 1
+        order[at] = center
+    return order
+
+
+@kernel
+def on_grid(centers: np.ndarray) -> bool:
+    """Whether every coordinate is a multiple of a sixteenth from 0 to 255."""
+    fits = True
+    for value in centers.flat:
+        fits &= 0 <= value <= 255 and np.rint(value * GRID) == value * GRID
+    return fits
