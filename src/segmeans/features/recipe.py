@@ -1,47 +1,225 @@
 """How a model turns pixels into the points that it clusters."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from .._pixels import Pixels
+from .._arguments import choice, real_number
+from .._kernels.moments import COUNT, HIGH, LOW, MEAN, SQUARES
+from .._kernels.planes import new_planes
+from .._kernels.spaces import CIRCULAR, HSL, HSV, LAB, blank, load_channels, transform
+from .._kernels.wiener import filter_planes
+from .._pixels import EVERY_PIXEL, Pixels
 
-SPACES = ("native", "hsv", "hsl", "lab", "hybrid")
+_FLAGS = {"native": 0, "hsv": HSV, "hsl": HSL, "lab": LAB, "hybrid": HSL | LAB}
+SPACES = tuple(_FLAGS)
 HUES = ("circular", "linear")
+NORMALIZATIONS = ("softmax", "zscore", None)
+SPREAD = 10  # The paper's λ: the standard deviations over which softmax is about linear.
+_WHITE = {"uint8": 255.0, "uint16": 65535.0}
+_OVERSHOOT = 0.25  # Resampling and sharpening leave values this far outside the range. They are clipped.
+
+Numbers = tuple[float, ...]
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """Plain data that maps pixels to float32 features."""
+    """Plain data that maps pixels to float32 features, in four steps.
+
+    Attributes
+    ----------
+    lows, highs : for each channel, the range that is moved to start at 0 and `scales` to end near 1
+    noise : for each channel so scaled, the variance for a 3 × 3 Wiener filter; or None for no filter
+    space, hue, max_value : the colour space; for any but "native", the range runs from black to white
+    means, gains, squash : each feature becomes ``(feature - mean) * gain``, then perhaps its logistic function
+    """
 
     space: str
+    hue: str
+    max_value: float | None
+    lows: Numbers
+    highs: Numbers
+    noise: Numbers | None = None
+    means: Numbers = ()
+    gains: Numbers = ()
+    squash: bool = False
 
     @property
     def dims(self) -> int:
-        raise NotImplementedError
+        return 6 if self.space == "hybrid" else len(self.lows)
+
+    @property
+    def halo(self) -> int:
+        """How far a pixel's features depend on its neighbours."""
+        return int(self.noise is not None)
+
+    @property
+    def step(self) -> int:
+        """Pixels in a block whose features stay in the second-level cache."""
+        return max((3 << 15) // max(self.dims, 3) // 64, 4) * 64
+
+    @cached_property
+    def scales(self) -> np.ndarray:
+        """Powers of two, so that whole numbers stay exact."""
+        spans = (high - low for low, high in zip(self.lows, self.highs, strict=True))
+        return np.array([2.0 ** min(-math.frexp(s)[1] if s < math.inf else -1025, 1023) for s in spans])
+
+    @cached_property
+    def _tables(self) -> tuple[np.ndarray, np.ndarray, tuple[Any, ...]]:
+        """The kernels' arguments for loading, filtering and transforming."""
+        offsets = [low * scale for low, scale in zip(self.lows, self.scales.tolist(), strict=True)]
+        flags = _FLAGS[self.space] | (CIRCULAR if self.hue == "circular" else 0)
+        white = (self.max_value or 0.0) * float(self.scales[0])
+        arguments = flags, white, np.array([self.means, self.gains]), self.squash
+        return np.array([self.scales, offsets]), np.array(self.noise or ()), arguments
 
     def fill(self, pixels: Pixels, start: int, stop: int, planes: np.ndarray) -> np.ndarray:
         """Write features of pixels `start` to `stop` to the first `dims` rows, and return their `keep`."""
-        raise NotImplementedError
+        loading, noise, arguments = self._tables
+        if self.noise is None:
+            values, keep = pixels.block(start, stop)
+            load_channels(values, pixels.bands, loading, planes, 0)
+        else:
+            keep = self._filter(pixels, start, stop, noise, planes)
+        transform(planes, stop - start, *arguments)
+        return keep
+
+    def windows(self, pixels: Pixels, start: int, stop: int, planes: np.ndarray) -> np.ndarray:
+        """Like `fill`, but write each scaled channel's local variance, then its local mean less itself."""
+        return self._filter(pixels, start, stop, np.empty(0), planes)
+
+    def _filter(
+        self, pixels: Pixels, start: int, stop: int, noise: np.ndarray, planes: np.ndarray
+    ) -> np.ndarray:
+        height, width = (1, *pixels.shape)[-2:]
+        count, depth, bands = stop - start, pixels.depth, pixels.bands
+        if not count:
+            return EVERY_PIXEL
+        # (first pixel, pixels, place): the range and the rows around it, in one piece unless they are long.
+        stride = 0 if height == 1 else min(width, count + 2)
+        if stride in (0, width):
+            pieces = [(start - stride - 1, count + 2 * stride + 2, 0)]
+        else:
+            pieces = [(start - 1 + (line - 1) * width, stride, line * stride) for line in (0, 2, 1)]
+        raw, holes = new_planes(depth, count + 2 * stride + 2, np.float32), False
+        for first, size, place in pieces:
+            low, high = max(first, 0), min(first + size, pixels.size)
+            if low < high:
+                values, keep = pixels.block(low, high)
+                load_channels(values, bands, self._tables[0], raw, place + low - first)
+                if keep.size:
+                    blank(raw, depth, place + low - first, keep)
+                    holes = True
+        filter_planes(raw, stride, (height, width), start, count, holes, noise, planes)
+        return keep[start - low : stop - low]
+
+    def normalised(self, moments: np.ndarray, normalize: str | None) -> "Recipe":
+        """With this normalisation, from the moments of the features as they are now."""
+        if normalize is None:  # Only undo the channels' different scales.
+            varied = np.not_equal(self.lows, self.highs)
+            with np.errstate(under="ignore"):
+                gains = np.where(varied, self.scales[varied].min(initial=2.0**1023), 0) / self.scales
+            return replace(self, means=(0.0,) * self.dims, gains=tuple(np.resize(gains, self.dims).tolist()))
+        # A feature that varies by rounding alone is constant. Those that measure colour are differences,
+        # so they carry the rounding of the larger numbers that they come from.
+        sizes = np.maximum(np.abs(moments[LOW]), np.abs(moments[HIGH])) * 2.0**-20
+        for at in range(0, self.dims if self.space != "native" else 0, 3):
+            chromatic = at + 1 if self.space == "lab" or at else at
+            sizes[chromatic : chromatic + 2] = 8 * sizes[at : at + 3].max()
+        deviations = np.sqrt(moments[SQUARES] / np.maximum(moments[COUNT], 1))
+        varied = (moments[HIGH] - moments[LOW] > sizes) & (deviations > 0)
+        gains = (
+            varied * (2 * math.pi / SPREAD if normalize == "softmax" else 1) / np.where(varied, deviations, 1)
+        )
+        means = tuple(moments[MEAN].astype(np.float32).tolist())
+        return replace(self, means=means, gains=tuple(gains.tolist()), squash=normalize == "softmax")
+
+    def normalise(self, planes: np.ndarray, count: int) -> None:
+        """Apply the last step alone, in place."""
+        transform(planes, count, 0, *self._tables[2][1:])
+
+    def adopt(self, other: "Recipe", features: np.ndarray) -> np.ndarray:
+        """The (points, dims) `features` of another normalisation of the same space, in this one."""
+        if other.squash:
+            features = np.clip(features, 1e-18, 1 - 1e-16)
+            features = np.log(features / (1 - features))
+        with np.errstate(all="ignore"):
+            plain = np.where(other.gains, features / other.gains, 0) + other.means
+            if self.space == "native":
+                plain = (plain + other._tables[0][1]) * (self.scales / other.scales) - self._tables[0][1]
+            features = np.clip(np.nan_to_num((plain - self.means) * self.gains), -(2.0**30), 2.0**30)
+            return 1 / (1 + np.exp(-features)) if self.squash else features
 
     def check(self, pixels: Pixels) -> None:
         """Raise if the image is not one that this recipe can take."""
-        raise NotImplementedError
+        if self.max_value is None:
+            return
+        slack = _OVERSHOOT * self.max_value
+        if pixels.array.dtype.kind == "u" and np.iinfo(pixels.array.dtype).max <= self.max_value + slack:
+            return
+        low, high = (value + pixels.origin for value in pixels.extent())
+        if low < -slack or high > self.max_value + slack:
+            raise ValueError(
+                f"image runs from {low:g} to {high:g}, but space={self.space!r} takes sRGB from 0 to "
+                f"max_value, which is {self.max_value:g}; pass the max_value of white when fitting, "
+                "or the image on that scale"
+            )
 
     def to_json(self) -> dict[str, Any]:
-        raise NotImplementedError
+        return {name: list(value) if type(value) is tuple else value for name, value in asdict(self).items()}
 
     @classmethod
     def from_json(cls, stored: Any, depth: int) -> "Recipe":
         """Rebuild a recipe for `depth` channels. Raises TypeError or ValueError unless it is sound."""
-        raise NotImplementedError
+
+        def numbers(name: str, count: int, low: float = -math.inf) -> Numbers:
+            if not isinstance(stored[name], list) or len(stored[name]) != count:
+                raise ValueError(f"the recipe's {name} is not a list of {count} numbers")
+            return tuple(real_number(name, value, low) for value in stored[name])
+
+        space, hue = choice("space", stored["space"], SPACES), choice("hue", stored["hue"], HUES)
+        if space != "native" and depth != 3:
+            raise ValueError(f"the space {space!r} does not suit {depth} channels")
+        white = None if space == "native" else real_number("max_value", stored["max_value"], 0, above=True)
+        noise = None if stored["noise"] is None else numbers("noise", depth, 0)
+        recipe = cls(space, hue, white, numbers("lows", depth), numbers("highs", depth), noise)
+        count = recipe.dims if stored["means"] else 0
+        return replace(
+            recipe,
+            means=numbers("means", count),
+            gains=numbers("gains", count, 0),
+            squash=bool(stored["squash"]),
+        )
+
+
+def check_space(space: str, hue: str, max_value: float | None) -> None:
+    """Check the options that choose a colour space."""
+    choice("space", space, SPACES)
+    choice("hue", hue, HUES)
+    if max_value is not None:
+        real_number("max_value", max_value, 0, above=True)
 
 
 def colour_recipe(
     pixels: Pixels, dtype: np.dtype, space: str, hue: str, max_value: float | None
 ) -> Recipe | None:
-    """The checked recipe of `KMeans`, or None for the channels as they are. `dtype` sets white."""
-    if space == "native":
+    """The checked recipe of a colour space, or None for the channels as they are. `dtype` sets white."""
+    if space == "native" or pixels.depth == 1 or (space == "hybrid" and not pixels.layout.colour):
         return None
-    raise NotImplementedError
+    if not pixels.layout.colour:
+        raise ValueError(
+            f"space is {space!r}, which needs red, green and blue, but the image has {pixels.depth} bands; "
+            "pass space='native', or channels='rgb' or 'bgr' if it is colour"
+        )
+    if max_value is None and dtype.kind != "f" and dtype.name not in _WHITE:
+        raise ValueError(
+            f"max_value is not set, and an image of dtype {dtype.name} has no usual white, which "
+            f"space={space!r} needs; pass the value of white as max_value, or space='native'"
+        )
+    white, black = float(max_value or _WHITE.get(dtype.name, 1)), float(-pixels.origin)
+    recipe = Recipe(space, hue, white, (black,) * 3, (black + white,) * 3)
+    recipe.check(pixels)
+    return recipe

@@ -1,0 +1,167 @@
+"""Passes that measure an image: its ranges, distinct values, noise, features and class means.
+
+Where a function takes `own` beside `pixels`, it is the same image with more pixels left out: those serve as
+neighbours in the Wiener filter, but are not measured.
+"""
+
+import functools
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from .._kernels.moments import HIGH, class_sums, join_moments, note_distinct, row_moments
+from .._kernels.planes import locate_ranks, new_planes, spread_ranks, to_planes
+from .._kernels.spaces import blank
+from .._pixels import Pixels
+from .._threads import over_slices
+from ..features.recipe import Recipe
+
+
+def channel_ranges(pixels: Pixels) -> tuple[np.ndarray, np.ndarray]:
+    """The least and greatest value of each channel; inf and -inf when no pixel is kept."""
+    if pixels.depth == 1:
+        low, high = pixels.extent()
+        return np.array([low]), np.array([high])
+    lows, highs = np.full(pixels.depth, np.inf), np.full(pixels.depth, -np.inf)
+    for start in range(0, pixels.size, _step(pixels)):
+        planes, count, keep = _channels(pixels, start, np.float64)
+        kept = planes[:, :count].compress(keep, axis=1) if keep.size else planes[:, :count]
+        lows = np.minimum(lows, kept.min(axis=1, initial=np.inf))
+        highs = np.maximum(highs, kept.max(axis=1, initial=-np.inf))
+    return lows, highs
+
+
+def distinct_values(pixels: Pixels, most: int) -> np.ndarray:
+    """The (values, channels) that occur, or any `most` of them."""
+    found, size = np.empty((most, pixels.depth)), 0
+    for start in range(0, pixels.size, _step(pixels)):
+        size = note_distinct(*_channels(pixels, start, np.float64), found, size)
+        if size == most:
+            break
+    return found[:size]
+
+
+def spread_positions(pixels: Pixels, size: int, kept: int) -> np.ndarray:
+    """Where `size` of the `kept` pixels are: evenly spread, and in step with no stripes."""
+    ranks = spread_ranks(size, kept)
+    if kept == pixels.size:
+        return ranks
+    taken = seen = 0
+    for start, stop, _, keep in pixels.blocks(0, pixels.size):
+        if keep.size:
+            positions, here = locate_ranks(keep, ranks[taken:], seen)
+        else:
+            here = stop - start
+            positions = ranks[taken : taken + np.searchsorted(ranks[taken:], seen + here)] - seen
+        ranks[taken : taken + positions.size] = positions + start
+        taken, seen = taken + positions.size, seen + here
+    return ranks
+
+
+def values_at(pixels: Pixels, positions: np.ndarray) -> np.ndarray:
+    """The float64 (positions, channels) of the pixels at these increasing positions."""
+    rows = np.empty((positions.size, pixels.depth))
+    for start, stop, values, _ in pixels.blocks(0, pixels.size):
+        first, last = positions.searchsorted((start, stop))
+        rows[first:last] = values.take(positions[first:last] - start, axis=0)[:, pixels.bands]
+    return rows
+
+
+def measure_features(
+    pixels: Pixels, own: Pixels, recipe: Recipe, positions: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The moments of the features, and planes with those of the pixels at these increasing positions."""
+    return _measure(pixels, own, recipe.fill, recipe.step, recipe.dims, recipe.dims, positions)
+
+
+def measure_windows(
+    pixels: Pixels, own: Pixels, recipe: Recipe, positions: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The moments of the local variances, whose means are the noise, and a sample of `Recipe.windows`."""
+    return _measure(pixels, own, recipe.windows, recipe.step, 2 * pixels.depth, pixels.depth, positions)
+
+
+def _measure(
+    pixels: Pixels,
+    own: Pixels,
+    fill: Callable[[Pixels, int, int, np.ndarray], np.ndarray],
+    step: int,
+    rows: int,
+    measured: int,
+    positions: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    sample = new_planes(rows, positions.size, np.float32)
+    firsts = positions.searchsorted(np.arange(0, pixels.size + 2 * step, step))
+
+    def job(start: int, stop: int) -> np.ndarray:
+        planes, moments = new_planes(rows, stop - start, np.float32), np.empty((HIGH + 1, measured))
+        keep = fill(pixels, start, stop, planes)
+        first, last = firsts[start // step], firsts[start // step + 1]
+        if first < last:
+            sample[:, first:last] = planes.take(positions[first:last] - start, axis=1)
+        keep = keep if own is pixels else own.block(start, stop)[1]
+        if keep.size:
+            blank(planes, measured, 0, keep)
+        row_moments(planes, stop - start, moments)
+        return moments
+
+    return functools.reduce(join_moments, over_slices(job, pixels.size, step, 0.3 * rows)), sample
+
+
+class Tally(NamedTuple):
+    """Each class's size and (k, channels) mean. For small integers, `sums` keeps the mean exact instead."""
+
+    counts: np.ndarray
+    values: np.ndarray
+    sums: bool
+
+    @property
+    def means(self) -> np.ndarray:
+        """0 for an empty class."""
+        return self.values / np.maximum(self.counts, 1)[:, None] if self.sums else self.values
+
+    def __add__(self, other: "Tally") -> "Tally":  # type: ignore[override]
+        counts = self.counts + other.counts
+        if self.sums and other.sums:
+            return Tally(counts, self.values + other.values, True)
+        a, b, share = self.means, other.means, (other.counts / np.maximum(counts, 1))[:, None]
+        with np.errstate(under="ignore", over="ignore"):
+            means = np.clip(a * (1 - share) + b * share, np.minimum(a, b), np.maximum(a, b))
+        return Tally(counts, means, False)
+
+
+def tally_classes(pixels: Pixels, labels: np.ndarray, k: int) -> Tally:
+    """The mean of each class in the image's own units: exactly its value, if it has only one."""
+    whole, step = pixels.dtype.kind != "f", _step(pixels)
+    dtype = np.float32 if pixels.dtype.itemsize == 1 else np.float64
+
+    def job(start: int, stop: int) -> Tally:
+        for scale in (1.0, 2.0**-32):  # The second only if sums overflow.
+            pivots = np.full((k, pixels.depth), 0.0 if whole else np.nan)
+            sums = class_sums(_channels(pixels, start, dtype, scale)[0], labels[start:stop], pivots)
+            if whole or np.isfinite(sums).all():
+                break
+        counts = sums[:, -1].astype(np.int64)
+        if whole:
+            return Tally(counts, sums[:, :-1], True)
+        with np.errstate(under="ignore"):
+            return Tally(
+                counts, (np.nan_to_num(pivots) + sums[:, :-1] / np.maximum(sums[:, -1:], 1)) / scale, False
+            )
+
+    return functools.reduce(Tally.__add__, over_slices(job, pixels.size, step, 0.2 * pixels.depth))
+
+
+def _step(pixels: Pixels) -> int:
+    return max((3 << 15) // pixels.depth, 1024)
+
+
+def _channels(
+    pixels: Pixels, start: int, dtype: type, scale: float = 1.0
+) -> tuple[np.ndarray, int, np.ndarray]:
+    """The planes, size and `keep` of the block at `start`."""
+    values, keep = pixels.block(start, min(start + _step(pixels), pixels.size))
+    planes = new_planes(pixels.depth, len(values), dtype)
+    to_planes(values, pixels.bands, scale, planes)
+    return planes, len(values), keep

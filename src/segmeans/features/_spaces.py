@@ -1,0 +1,71 @@
+"""Colour spaces."""
+
+from typing import Any
+
+import numpy as np
+
+from .._kernels.planes import new_planes
+from .._pixels import read_pixels
+from .._threads import over_slices
+from .recipe import check_space, colour_recipe
+
+
+def convert(
+    image: Any,
+    space: str,
+    *,
+    hue: str = "circular",
+    max_value: float | None = None,
+    channel_axis: int | str | None = "auto",
+    channels: str | None = None,
+) -> np.ndarray:
+    """An sRGB image in another colour space: the very features that the methods cluster.
+
+    Parameters
+    ----------
+    image : array_like or Pillow image
+    space : "native", "hsv", "hsl", "lab" or "hybrid"
+        "lab" is CIELAB under D65, "hybrid" is "hsl" followed by "lab", and "native" is the channels as they
+        are. So is any space of a single channel, and "hybrid" of bands that are not colour.
+    hue : "circular" or "linear"
+        "linear" gives hue, saturation and lightness or value, each from 0 to 1. "circular" replaces the first
+        two by chroma times the cosine and the sine of the hue, so that similar colours are always close.
+    max_value : float, optional
+        The value of white: by default 255 for uint8, 65,535 for uint16 and 1 for floats.
+    channel_axis, channels
+        As in `segmeans.segment`.
+
+    Returns
+    -------
+    array
+        Features along the image's channel axis, NaN for a pixel that is left out. They are float32, except
+        that channels kept as they are come as float64, without alpha, colour in the order red, green, blue.
+
+    Examples
+    --------
+    >>> convert(np.array([[[0, 255, 255]]], np.uint8), "hsl", hue="linear").tolist()
+    [[[0.5, 1.0, 0.5]]]
+    """
+    check_space(space, hue, max_value)
+    pixels = read_pixels(image, None, None, channel_axis, channels)
+    recipe = colour_recipe(pixels, pixels.array.dtype, space, hue, max_value)
+    dims = recipe.dims if recipe else pixels.depth
+    out = np.empty((pixels.size, dims), np.float32 if recipe else np.float64)
+
+    def job(start: int, stop: int) -> None:
+        if recipe:
+            planes = new_planes(dims, stop - start, np.float32)
+            keep = recipe.fill(pixels, start, stop, planes)
+            for axis in range(dims):  # NumPy is slow when its innermost loop is short.
+                out[start:stop, axis] = planes[axis, : stop - start]
+        else:
+            values, keep = pixels.block(start, stop)
+            out[start:stop] = values[:, pixels.bands]
+        if keep.size:
+            out[start:stop][keep == 0] = np.nan
+
+    list(over_slices(job, pixels.size, recipe.step if recipe else pixels.step, dims))
+    axis = pixels.layout.axis
+    return (
+        out.reshape(pixels.shape) if axis is None else np.moveaxis(out.reshape(*pixels.shape, dims), -1, axis)
+    )
