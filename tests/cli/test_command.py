@@ -181,6 +181,15 @@ def test_nodata_adds_to_the_files_own(ok):
     assert tifffile.imread("map.segmented.tif").tolist() == [[-9999, -9999, 1, 2]]
 
 
+@pytest.mark.parametrize("dtype", ["i2", "f4"])
+def test_nodata_on_one_page_marks_the_whole_stack(ok, dtype):
+    stack = np.array([[[1, 1, 1, 9, 9]], [[-3024, 1, 1, 9, 9]]], dtype)
+    tifffile.imwrite("stack.tif", stack)
+    with tifffile.TiffFile(ok("stack.tif", "--nodata", -3024)["output"]) as tiff:
+        assert np.array_equal(tiff.asarray(), stack)
+        assert tiff.pages[0].nodata == -3024
+
+
 def test_nodata_colour(cli, ok, photo):
     assert centers(ok("photo.png", "--nodata", "90,10,20")) == [[100, 200, 250]]
     assert cli("photo.png", "--nodata", "1,2").failed("--nodata")

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 import tifffile
 from PIL import Image, ImageCms, ImageSequence
+from skimage.color import lab2xyz
 
 from segmeans.cli.reading import read_picture
 
@@ -16,6 +17,9 @@ FOLDERS = [
     "science",
     *(f"formats/{name}" for name in ("bmp", "exif", "gif", "icc", "jpeg", "pngsuite", "pnm", "tiff", "webp")),
 ]
+D50_TO_SRGB = np.array(
+    [[3.13386, -1.61687, -0.49061], [-0.97877, 1.91614, 0.03345], [0.07195, -0.22899, 1.40524]]
+)
 
 
 def by_opencv(path):
@@ -27,13 +31,13 @@ def by_opencv(path):
 
 
 def by_ffmpeg(path, layout):
-    with av.open(str(path)) as container:
+    with av.open(str(path), metadata_errors="ignore") as container:
         return [frame.to_ndarray(format=layout) for frame in container.decode()]
 
 
 def by_pillow(path, mode=None):
     with path.open("rb") as file, Image.open(file) as image:
-        mode = mode or {"1": "L", "P": "RGB", "CMYK": "RGB", "LAB": "RGB"}.get(image.mode, image.mode)
+        mode = mode or {"1": "L", "P": "RGB", "CMYK": "RGB"}.get(image.mode, image.mode)
         return [
             np.asarray(page if page.mode == mode else page.convert(mode))
             for page in ImageSequence.Iterator(image)
@@ -59,6 +63,8 @@ def independent(path):
         ], 0
     if path.suffix == ".gif":
         return by_ffmpeg(path, "rgba"), 0
+    if name == "hopper_orientation_6.webp":  # OpenCV leaves WebP as it is stored.
+        return [np.rot90(by_opencv(path)[0], -1)], 0
     if name == "iss634.webp":
         return [page[..., [2, 1, 0, 3]] for page in cv2.imreadanimation(str(path))[1].frames], 0
     if not path.suffix.startswith(".tif"):
@@ -76,13 +82,17 @@ def independent(path):
         shown[..., :-1] *= top / np.maximum(shown[..., -1:], 1)
         return [shown.clip(0, top).round().astype(stored.dtype)], 1
     if name == "hpredict_cmyk.tiff":
-        stored = by_libtiff(path)
-        inks = Image.frombytes("CMYK", (32, 32), stored[..., :4].tobytes())
-        return [np.dstack((np.asarray(inks.convert("RGB")), stored[..., 4]))], 1
+        return by_ffmpeg(path, "rgba"), 1
     if name.startswith("palette"):  # Pillow keeps 8 bits of a palette's 16.
         with tifffile.TiffFile(path) as tiff:
             return [tiff.pages[0].colormap.T[by_pillow(path, "P")[0]]], 0
-    return by_pillow(path), 3 * ("Lab" in name or "cmyk" in name)
+    if name == "hopper.Lab.tif":  # Pillow's conversion goes through a coarse table.
+        with Image.open(path) as image:
+            lab = (np.dstack(image.split()) - [0, 128, 128]) * [100 / 255, 1, 1]
+        linear = (lab2xyz(lab, "D50") @ D50_TO_SRGB.T).clip(0, 1)
+        shown = np.where(linear > 0.0031308, 1.055 * linear ** (1 / 2.4) - 0.055, 12.92 * linear)
+        return [np.rint(255 * shown).astype(np.uint8)], 1
+    return by_pillow(path), int("cmyk" in name)
 
 
 def rgba(samples):
@@ -153,4 +163,6 @@ def test_twins_read_alike(data):
         return read_picture(data / "formats" / name, 10**9).pages[0].pixels
 
     assert np.array_equal(read("tiff/hopper4.tif"), read("tiff/hopper4I.tif"))
-    assert np.array_equal(read("tiff/g4_orientation_1.tif"), read("tiff/g4_orientation_6.tif"))
+    assert (
+        read("tiff/g4_orientation_1.tif") != read("tiff/g4_orientation_6.tif")
+    ).mean() < 0.005  # Not copies.

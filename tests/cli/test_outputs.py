@@ -1,5 +1,6 @@
 """Nothing is lost: not an input, an existing file, or part of a result."""
 
+import contextlib
 import errno
 import os
 import shutil
@@ -141,10 +142,16 @@ def fill_the_disk():
     raise OSError(errno.ENOSPC, "No space left on device")
 
 
+def swallow_an_interrupt():
+    with contextlib.suppress(KeyboardInterrupt):
+        signal.raise_signal(signal.SIGINT)
+
+
 @pytest.mark.parametrize(
     ("mishap", "status"),
     [
         (fill_the_disk, 1),
+        (swallow_an_interrupt, 130),
         (lambda: signal.raise_signal(signal.SIGINT), 130),
         (lambda: signal.raise_signal(signal.SIGTERM), 130),
     ],

@@ -235,6 +235,13 @@ def test_a_file_cut_anywhere_is_refused_or_still_whole(cli, name, write):
     assert cli(name).failed(name, "truncated")
 
 
+def test_a_tiff_with_strips_missing(cli):
+    tifffile.imwrite("in.tif", NOISE[0], compression="zlib", rowsperstrip=4, metadata=None)
+    with tifffile.TiffFile("in.tif", mode="r+") as tiff:
+        tiff.pages[0].tags["ImageLength"].overwrite(24)
+    assert cli("in.tif").failed("missing")
+
+
 def test_a_png_with_a_wrong_checksum(cli, photo):
     content = bytearray(Path("photo.png").read_bytes())
     content[-13] ^= 1

@@ -265,3 +265,9 @@ def test_only_the_local_file_named_is_opened(cli, ok):
         server.setblocking(False)
         with pytest.raises(BlockingIOError):
             server.accept()
+
+
+def test_a_spliced_stream_plays_on(ok):
+    write("part.ts", scene(), "libx264", "yuv420p", sound="aac", mpegts_flags="initial_discontinuity")
+    Path("in.ts").write_bytes(Path("part.ts").read_bytes() * 2)
+    assert np.diff(times(ok("in.ts")["output"])) == pytest.approx([0.04] * 11)

@@ -1,14 +1,12 @@
 """The ``segmeans`` command. Nothing heavy is imported until the arguments have been read."""
 
 import os
-import signal
 import sys
-import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from importlib.util import find_spec
 
 from .arguments import parse
+from .interrupts import interruptible
 
 __all__ = ["main"]
 
@@ -29,7 +27,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         print("segmeans: the command needs more packages: pip install 'segmeans[cli]'", file=sys.stderr)
         return 1
     try:
-        with _termination_as_interrupt():
+        with interruptible():
             from .batch import run
 
             return run(options)
@@ -39,18 +37,3 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes once more at exit.
         return 1
-
-
-@contextmanager
-def _termination_as_interrupt() -> Iterator[None]:
-    """Let `kill`, or a closed terminal, unwind as Ctrl-C does, so that unfinished files are removed."""
-    names = ("SIGTERM", "SIGHUP") if threading.current_thread() is threading.main_thread() else ()
-    numbers = [getattr(signal, name) for name in names if hasattr(signal, name)]
-    numbers = [number for number in numbers if signal.getsignal(number) == signal.SIG_DFL]
-    for number in numbers:
-        signal.signal(number, signal.default_int_handler)
-    try:
-        yield
-    finally:
-        for number in numbers:
-            signal.signal(number, signal.SIG_DFL)

@@ -94,7 +94,7 @@ def _share(jobs: list[Job], settings: Settings, outputs: Outputs, report: Report
     except Exception as error:
         report.failure(path or Path("--shared"), error)
         return None
-    return model and replace(settings, model=model)
+    return replace(settings, model=model) if model else None
 
 
 class _Refit(BaseException):

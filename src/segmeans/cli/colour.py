@@ -15,6 +15,8 @@ def stretch(samples: np.ndarray, bits: int) -> np.ndarray:
     """Unsigned samples of so many bits, on the full scale of their dtype."""
     if bits >= 8 * samples.itemsize:
         return samples
+    if bits == 1:  # Scans are large.
+        return samples * samples.dtype.type(white(samples.dtype))
     return _as_dtype(samples / (2**bits - 1), samples.dtype)
 
 

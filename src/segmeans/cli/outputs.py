@@ -8,6 +8,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from .interrupts import check_interrupt
+
 
 def folded(path: Path) -> str:
     """Equal for any two paths that some file system would take for one entry."""
@@ -64,6 +66,7 @@ class Outputs:
                 for draft in drafts.values():
                     with draft.open("r+b") as file:
                         os.fsync(file.fileno())
+            check_interrupt()
             self.check(*paths)  # The work may have taken hours.
             for path, draft in drafts.items():
                 with _writing(path):

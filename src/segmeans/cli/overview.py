@@ -26,9 +26,9 @@ def draw_overview(page: Page, result: Any, classes: Classes, caption: str) -> Pi
 
     def shown(values: np.ndarray) -> np.ndarray:
         """(..., channels) values as 8-bit RGB. Of bands, the first three stand for the colours."""
-        values = values[..., np.arange(3) % values.shape[-1]].astype(float)
-        with np.errstate(over="ignore"):
-            return np.rint(np.nan_to_num((values - low) / (high - low)).clip(0, 1) * 255).astype(np.uint8)
+        with np.errstate(over="ignore", invalid="ignore"):
+            unit = np.nan_to_num((values.astype(float) - low) / (high - low)).clip(0, 1)
+        return np.rint(unit[..., np.arange(3) % unit.shape[-1]] * 255).astype(np.uint8)
 
     sheet = Image.new("RGB", (_WIDTH + 2 * _MARGIN, size[1] + _CHART + 3 * _LINE + 3 * _MARGIN), "white")
     draw = ImageDraw.Draw(sheet)
@@ -61,15 +61,16 @@ def draw_overview(page: Page, result: Any, classes: Classes, caption: str) -> Pi
     return Picture([Page(np.asarray(sheet), profile=page.profile if page.colour else None)])
 
 
-def _window(page: Page, values: np.ndarray, centers: np.ndarray) -> tuple[float, float]:
+def _window(page: Page, values: np.ndarray, centers: np.ndarray) -> tuple[Any, Any]:
     """The values to show as black and white. Measurements seldom fill their dtype, so they are stretched."""
     if page.ordinary and (page.colour or page.pixels.dtype == np.uint8):
         return 0, white(page.pixels.dtype)
     if not values.size:
         return 0, 1
-    low, high = np.percentile(values.astype(float), (0.1, 99.9))
-    low, high = min(low, centers.min()), max(high, centers.max())
-    return low, high if high > low else low + max(1, abs(low))
+    axis = 0 if page.bands else None  # Each band has a range of its own.
+    low, high = np.percentile(values.astype(float), (0.1, 99.9), axis)
+    low, high = np.minimum(low, centers.min(axis)), np.maximum(high, centers.max(axis))
+    return low, np.where(high > low, high, low + np.maximum(1, abs(low)))[()]
 
 
 def _checkers(size: tuple[int, int]) -> Image.Image:

@@ -15,6 +15,8 @@ from .picture import Density, Page, Picture, Refused, alike, check_size, white
 GDAL_NODATA = 42113
 _GEOTAGS = (33550, 33922, 34264, 34735, 34736, 34737)
 _JPEG = (6, 7, 33007, 34892)  # Compressions whose decoder turns YCbCr into RGB.
+# Faults that viewers read past: a tag of an unknown type, no byte counts, or strips to spare.
+_HARMLESS = ("invalid data type", "missing ByteCounts", "incorrect Strip")
 _GREYS = (PHOTOMETRIC.MINISBLACK, PHOTOMETRIC.MINISWHITE)
 _COLOUR_SAMPLES = {
     PHOTOMETRIC.PALETTE: 1,
@@ -31,16 +33,9 @@ def read_tiff(file: BinaryIO, max_pixels: int, errors: list[str]) -> Picture:
     # Microscopy formats can name further files to open, which the user did not.
     with tifffile.TiffFile(file, _multifile=False, is_mmstack=False, is_ndtiff=False) as tiff:
         stored = [page.aspage() for page in tiff.pages]
-        ends = (
-            sum(part) for page in stored for part in zip(page.dataoffsets, page.databytecounts, strict=False)
-        )
-        if not stored or max(ends, default=0) > tiff.filehandle.size:
-            raise Refused("it is truncated: the TIFF points past its own end")
-        if broken := [
-            error for error in errors if "invalid data type" not in error
-        ]:  # Readers skip such tags.
-            raise ValueError(broken[0])
         full = [page for page in stored if not (page.is_reduced or page.is_mask)]
+        check_size(sum(map(_declared, full)), max_pixels)
+        _check_whole(stored, tiff.filehandle.size, errors)
         if not full:
             raise Refused("it holds only previews, as camera raw files do; export it as an image first")
         blocks = _series(tiff, len(full)) or full
@@ -60,6 +55,18 @@ def read_tiff(file: BinaryIO, max_pixels: int, errors: list[str]) -> Picture:
         axes = zip(blocks[0].axes, blocks[0].shape, strict=True)
         stack = tuple(axis for axis in axes if axis[0] not in "YX" + _channel_axis(blocks[0]))
         return Picture(alike(pages), stack=stack if len(blocks) == 1 else ())
+
+
+def _check_whole(pages: list[Any], size: int, errors: list[str]) -> None:
+    """tifffile would fill what is missing with zeros."""
+    ends = (sum(part) for page in pages for part in zip(page.dataoffsets, page.databytecounts, strict=False))
+    if not pages or max(ends, default=0) > size:
+        raise Refused("it is truncated: the TIFF points past its own end")
+    for error in errors:
+        if not any(words in error for words in _HARMLESS):
+            raise ValueError(error)
+    if any(len(page.dataoffsets) < math.prod(page.chunked) and not page.is_contiguous for page in pages):
+        raise Refused("it is truncated or damaged: some of its strips or tiles are missing")
 
 
 def _series(tiff: Any, pages: int) -> list[Any]:

@@ -11,6 +11,7 @@ import av
 import numpy as np
 from av.video.reformatter import Interpolation, VideoReformatter
 
+from .interrupts import check_interrupt
 from .picture import Page, Refused, check_size, split_alpha
 from .reading import decoding, open_input
 
@@ -48,7 +49,7 @@ class Clip:
         covers = av.stream.Disposition.attached_pic
         streams = [stream for stream in container.streams.video if not stream.disposition & covers]
         if not streams:
-            raise Refused("it has no video stream")
+            raise Refused("it has no video stream, or is truncated")
         self.stream = stream = streams[0]
         if stream.codec_context is None:
             raise Refused("its video codec is not supported")
@@ -57,6 +58,7 @@ class Clip:
         self.rate: Fraction = stream.guessed_rate or stream.average_rate or Fraction(25)
         self.first: Any = None
         self.orientation = 1
+        self.start = Fraction(0)  # In seconds. A broadcast's clock can begin at any hour.
         self._reformatter = VideoReformatter()
 
     @property
@@ -68,12 +70,17 @@ class Clip:
         step = max(round(1 / (self.rate * self.stream.time_base)), 1)
         last = None
         for item in self._decode():
+            check_interrupt()
             if isinstance(item, av.Packet):
                 other(item)
                 continue
-            time = item.pts
+            time = item.dts if self.container.format.name == "avi" else item.pts  # AVI stores no others.
             if time is None or (last and time <= last.time):  # Bare and spliced streams lack usable times.
                 time = last.time + last.duration if last else 0
+            if last is None:
+                tracks = [one for one in self.container.streams.audio if one.start_time is not None]
+                starts = [time * self.stream.time_base, *(one.start_time * one.time_base for one in tracks)]
+                self.start = max(min(starts), 0)
             last = Frame(self._show(item), time, item.duration or step)
             yield last
         if last is None:

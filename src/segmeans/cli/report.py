@@ -10,6 +10,7 @@ from typing import Any, TextIO
 import numpy as np
 from tqdm import tqdm
 
+from .interrupts import check_interrupt
 from .picture import Page, white
 
 
@@ -82,6 +83,7 @@ class Report:
             _print(sys.stdout, heading, *_table(entry))
 
     def failure(self, source: Path, error: Exception) -> None:
+        check_interrupt()  # It may have come out of a library as another error.
         self.failed = True
         self._entries.append({"input": str(source), "error": cause(error)})
         note(f"{source}: {cause(error)}")

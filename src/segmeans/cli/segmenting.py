@@ -126,23 +126,39 @@ def tally(results: list[Any]) -> Classes:
     )
 
 
-def rendered(page: Page, result: Any) -> Page:
+def rendered(picture: Picture, results: list[Any], nodata: Any) -> Picture:
     """Each pixel as its centre. Those left out are transparent in a picture, and no-data in measurements."""
-    pixels, dtype = result.render(), page.pixels.dtype
-    if result.counts.sum() == result.labels.size and page.nodata is None:
-        return replace(page, pixels=pixels)
-    keep, marker = result.labels != result.ignored, page.nodata
-    if marker is None and not page.ordinary:
-        marker = np.nan if dtype.kind == "f" else int(np.iinfo(dtype).min) or white(dtype)
-    if marker is not None:
-        pixels[~keep] = marker
-        marked = replace(page, pixels=pixels, nodata=marker)
-        if not marked.equals(marker)[keep].any():  # Otherwise a centre would pass for missing.
-            return marked
-    return replace(page, pixels=pixels, nodata=None).with_alpha(keep)
+    gaps = any(result.counts.sum() < result.labels.size for result in results)
+
+    def paint(page: Page, result: Any) -> Page:
+        page = replace(page, pixels=result.render())
+        if not gaps and page.nodata is None:
+            return page
+        keep, marker = result.labels != result.ignored, page.nodata
+        if marker is None and not page.ordinary:
+            marker = _marker(page.pixels.dtype, nodata)
+        if marker is not None:
+            page.pixels[~keep] = marker
+            if not page.equals(marker)[keep].any():  # Otherwise a centre would pass for missing.
+                return replace(page, nodata=marker)
+        return replace(page, nodata=None).with_alpha(keep)
+
+    return replace(picture, pages=list(map(paint, picture.pages, results)))
+
+
+def _marker(dtype: np.dtype, nodata: Any) -> float:
+    """The user's no-data value if the dtype has it, else NaN or an extreme."""
+    single = isinstance(nodata, int | float)
+    if dtype.kind == "f":
+        return float(dtype.type(nodata)) if single and abs(nodata) <= float(np.finfo(dtype).max) else np.nan
+    limits = np.iinfo(dtype)
+    held = single and limits.min <= nodata <= limits.max and nodata % 1 == 0
+    return int(nodata if held else limits.min or limits.max)
 
 
 def labelled(page: Page, result: Any) -> Page:
     """The label image, which lies on a map where the page does."""
     nodata = result.ignored if page.geotags else None
-    return Page(result.labels, nodata=nodata, density=page.density, geotags=page.geotags)
+    return Page(
+        result.labels, nodata=nodata, density=page.density, geotags=page.geotags, duration=page.duration
+    )

@@ -1,6 +1,5 @@
 """One image file, from reading it to writing its outputs."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +17,7 @@ def process_still(job: Job, settings: Settings, outputs: Outputs) -> tuple[dict[
     """Returns the paths written, and what was found."""
     picture, results = segment_picture(read_picture(job.source, settings.options.max_pixels), settings)
     classes, pairs = tally(results), list(zip(picture.pages, results, strict=True))
-    made = {"output": replace(picture, pages=[rendered(*pair) for pair in pairs])}
+    made = {"output": rendered(picture, results, settings.options.nodata)}
     if "labels" in job.targets:
         made["labels"] = Picture([labelled(*pair) for pair in pairs], stack=picture.stack)
     if "overview" in job.targets:
@@ -27,6 +26,8 @@ def process_still(job: Job, settings: Settings, outputs: Outputs) -> tuple[dict[
         made["overview"] = draw_overview(*pairs[middle], classes, caption)
 
     paths = {role: job.targets[role].resolve(best_suffix(one)) for role, one in made.items()}
+    if "labels" in made and len(pairs) > 1:  # Most readers of an animated PNG see only its first frame.
+        paths["labels"] = job.targets["labels"].resolve(".tif")
     formats = {
         role: check_format(paths[role], one, LOSSLESS if role == "labels" else FORMATS)
         for role, one in made.items()

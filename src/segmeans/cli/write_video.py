@@ -10,6 +10,7 @@ from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 
 from .picture import Page
 from .read_video import PRECISE, Clip, Frame
+from .reading import decoding
 
 # Each suffix's container, its video codec, and the codec for sound that cannot be copied into it.
 _FORMATS = {
@@ -23,8 +24,15 @@ _OPTIONS = {
     "libx264": {"crf": "16", "preset": "veryfast"},
     "libvpx-vp9": {"crf": "20", "b": "0", "cpu-used": "5"},
 }
-# Other sound is legal in MP4, but few players know it there.
-_MP4_SOUND = ("aac", "mp3", "ac3", "eac3", "alac", "opus", "flac")
+# The sound that is copied into each container: what players know there, which is less than FFmpeg allows.
+_COMMON_SOUND = ("aac", "mp3", "ac3", "eac3", "alac")
+_PCM = ("pcm_s16le", "pcm_s16be", "pcm_s24le", "pcm_s24be", "pcm_f32le")
+_SOUND = {
+    "mp4": (*_COMMON_SOUND, "opus", "flac"),
+    "mov": (*_COMMON_SOUND, *_PCM),
+    "webm": ("opus", "vorbis"),
+    "matroska": (*_COMMON_SOUND, *_PCM, "opus", "flac", "vorbis", "dts"),
+}
 _BT709 = 1
 _TICK = Fraction(1, 90_000)
 
@@ -60,13 +68,15 @@ class Film:
         options = {"movie_timescale": str(_TICK.denominator)} if name in ("mp4", "mov") else {}
         self._container: Any = av.open(file, "w", format=name, container_options=options)
         self._clip, self._reformatter = clip, VideoReformatter()
-        self._durations: dict[int, int] = {}
+        self._durations: dict[int, int] = {}  # Of the frames that the encoder holds, by their time.
+        self._heard: dict[int, tuple[int, int]] = {}  # The time and duration of each track's last packet.
 
         deep = like.pixels.dtype == np.uint16
         names = ("gray", "gray16le") if like.grey else ("rgb24", "rgb48le")
         self._given = (names if like.alpha is None else ("rgba", "rgba64le"))[deep]
         self._lossless = codec == "ffv1"
-        stream = self._stream = self._container.add_stream(codec, clip.rate, _OPTIONS.get(codec, {}))
+        stream: Any = self._container.add_stream(codec, clip.rate, _OPTIONS.get(codec, {}))
+        self._stream = stream
         stream.height, stream.width = like.size
         context = stream.codec_context
         stream.time_base = context.time_base = clip.stream.time_base
@@ -81,12 +91,12 @@ class Film:
         if aspect := clip.stream.sample_aspect_ratio:
             context.sample_aspect_ratio = 1 / aspect if clip.orientation >= 5 else aspect
 
-        self._copied, self._encoded = {}, {}
+        self._copied: dict[int, Any] = {}
+        self._encoded: dict[int, Any] = {}
         for track in clip.container.streams.audio if sound else ():
             if track.codec_context is None or not track.sample_rate:
                 continue  # No player could play it either.
-            held = _MP4_SOUND if name == "mp4" else self._container.supported_codecs
-            if track.codec_context.codec.canonical_name in held:
+            if track.codec_context.codec.canonical_name in _SOUND[name]:
                 added = self._copied[track.index] = self._container.add_stream_from_template(track)
             else:
                 layout = "mono" if track.channels == 1 else "stereo"
@@ -115,19 +125,30 @@ class Film:
             dst_colorspace=None if self._lossless else Colorspace.ITU709,
             dst_color_range=None if self._lossless else ColorRange.MPEG,
         )
-        image.pts, image.time_base = frame.time, self._clip.stream.time_base
-        self._durations[frame.time] = frame.duration
+        image.time_base = self._clip.stream.time_base
+        image.pts = time = frame.time - round(self._clip.start / image.time_base)
+        self._durations[time] = frame.duration
         self._mux(self._stream.encode(image))
 
     def add_sound(self, packet: Any) -> None:
         """Takes a packet of any of the input's other streams."""
         index = packet.stream.index
-        if index in self._copied and packet.size:
+        if index not in self._copied and index not in self._encoded:
+            return
+        if packet.dts is not None:
+            time, last = packet.dts - round(self._clip.start / packet.time_base), self._heard.get(index)
+            if last and time <= last[0]:  # The clock of a spliced stream runs back.
+                time = sum(last)
+            packet.pts = packet.dts = time
+            self._heard[index] = time, packet.duration or 1
+        if index in self._encoded:
+            with decoding():
+                decoded = packet.decode()
+            for samples in decoded:
+                self._container.mux(self._encoded[index].encode(samples))
+        elif packet.size:
             packet.stream = self._copied[index]
             self._container.mux(packet)
-        elif index in self._encoded:
-            for samples in packet.decode():
-                self._container.mux(self._encoded[index].encode(samples))
 
     def _mux(self, packets: list[Any]) -> None:
         for packet in packets:
