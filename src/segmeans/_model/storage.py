@@ -12,9 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from .._arguments import MAX_CLASSES, whole_number
+from .._arguments import MAX_CLASSES, choice, whole_number
 from .._pixels import Layout
-from .._pixels.arrays import check_dtype
 from .._pixels.layout import MAX_CHANNELS, find_layout
 from ..features.recipe import Recipe
 from .model import Model
@@ -22,6 +21,8 @@ from .source import Source
 
 FORMAT, VERSION = "segmeans-model", 1
 _MOST_BYTES = 1 << 26  # More than the largest model: 1,024 centres and features of 512 channels.
+_DTYPES = {np.dtype(code).name: np.dtype(code) for code in "?bBhHiIqQefd"}
+_DTYPES |= dict.fromkeys(("float96", "float128"), np.dtype(np.longdouble))  # Its name depends on the machine.
 
 
 def to_json(model: Model) -> dict[str, Any]:
@@ -51,8 +52,8 @@ def to_json(model: Model) -> dict[str, Any]:
 
 def from_json(stored: dict[str, Any]) -> Model:
     """Rebuild a model, checking all that kernels rely on. Pickles refer to this function by name."""
-    asked, dtype = whole_number("k", stored["k"], 1, MAX_CLASSES), np.dtype(stored["dtype"])
-    check_dtype("the model", dtype)
+    asked = whole_number("k", stored["k"], 1, MAX_CLASSES)
+    dtype = _DTYPES[choice("dtype", stored["dtype"], _DTYPES)]
     layout = _layout(stored, dtype)
     k = whole_number("the number of centres", len(stored["centers"]), 0, asked)
     thresholds = recipe = features = None

@@ -10,6 +10,7 @@ from .._kernels.grey import band_mean, luma
 from .._kernels.planes import value_range
 from .._threads import even_step, over_slices
 from .arrays import read_only
+from .flags import any_flag, differ_from
 from .layout import Layout
 from .slices import flat_slice
 
@@ -43,6 +44,7 @@ class Pixels:
         "_extent",
         "_finite",
         "_flat",
+        "_flat_mask",
         "_grey",
         "array",
         "depth",
@@ -77,6 +79,24 @@ class Pixels:
         if flags.c_contiguous and flags.aligned and stored == self.dtype:
             self._flat = array.reshape(-1, count)
             self._flat.setflags(write=False)
+        self._flat_mask: np.ndarray | None = EVERY_PIXEL if mask is None else None  # Likewise the mask.
+        if mask is not None and mask.itemsize == 1 and mask.flags.c_contiguous:
+            self._flat_mask = mask.reshape(-1).view(np.uint8)
+            self._flat_mask.setflags(write=False)
+
+    def __copy__(self) -> "Pixels":
+        """Several times faster than the general way."""
+        twin = object.__new__(type(self))
+        twin.array, twin.shape, twin.size, twin.layout = self.array, self.shape, self.size, self.layout
+        twin.mask, twin.hidden, twin._flat, twin._flat_mask = (
+            self.mask,
+            self.hidden,
+            self._flat,
+            self._flat_mask,
+        )
+        twin.depth, twin.dtype, twin.origin = self.depth, self.dtype, self.origin
+        twin._grey, twin._finite, twin._extent = self._grey, self._finite, self._extent
+        return twin
 
     @property
     def whole(self) -> bool:
@@ -138,8 +158,10 @@ class Pixels:
 
     def blocks(self, start: int, stop: int) -> Iterable[tuple[int, int, np.ndarray, np.ndarray]]:
         """(start, stop, values, keep) over a range: at once if nothing is copied, else in small blocks."""
-        if self._flat is not None and self._grey is None and self.whole and stop - start <= 1 << 24:
-            return ((start, stop, self._flat[start:stop], EVERY_PIXEL),)
+        flat, keep, layout = self._flat, self._flat_mask, self.layout
+        plain = self._finite and self._grey is self.hidden is layout.nodata is None and not layout.alpha
+        if plain and flat is not None and keep is not None and stop - start <= 1 << 24:
+            return ((start, stop, flat[start:stop], keep[start:stop]),)
         step = self.step
         spans = ((at, min(at + step, stop)) for at in range(start, stop, step))
         return ((*span, *self.block(*span)) for span in spans)
@@ -153,12 +175,14 @@ class Pixels:
         """The least and greatest value among the kept pixels; (inf, -inf) when there is none."""
         if self._extent is None:
             # The kernel notices values that are not finite, which spares later passes the search for them.
-            hopeful = copy.copy(self)
-            hopeful._finite = self._finite or not self.layout.alpha  # The kernel may not see the alpha.
+            hopeful = self
+            if not (self._finite or self.layout.alpha):  # It may not see the alpha.
+                hopeful = copy.copy(self)
+                hopeful._finite = True
             low, high, finite = hopeful._scan()
             if finite:
                 self._finite = hopeful._finite
-            else:
+            elif hopeful is not self:
                 low, high, _ = self._scan()
             self._extent = low, high
         return self._extent
@@ -194,6 +218,8 @@ class Pixels:
         cost = 0.1 * self.layout.count
         step = even_step(self.size, cost, (1 << 24) // self.layout.count)
         found = [each for part in over_slices(job, self.size, step, cost) for each in part]
+        if len(found) == 1:
+            return found[0]
         lows, highs, finite = zip((math.inf, -math.inf, True), *found, strict=True)
         return min(lows), max(highs), all(finite)
 
@@ -214,37 +240,21 @@ class Pixels:
         tests = []
         if self.mask is not None:
             mask = flat_slice(self.mask, axes, start, stop)
-            tests.append(mask.view(np.uint8) if mask.dtype.char in "?Bb" else mask != 0)
+            tests.append(mask.view(np.uint8) if mask.itemsize == 1 else mask != 0)
         if self.hidden is not None:
             hidden = flat_slice(self.hidden, axes, start, stop).reshape(-1, layout.count)
-            tests += [~column for column in hidden.T[: layout.depth + layout.alpha]]
+            tests.append(any_flag(hidden, layout.depth + layout.alpha, negate=True))
         if layout.alpha and layout.count == 4 and stored.dtype == _UINT8:
             tests.append(stored.view("<u4")[:, 0] > 0xFFFFFF)
         elif layout.alpha:
             tests.append(stored[:, -1] != 0)
-        if layout.nodata is not None:
-            tests += _differs(stored[:, : layout.depth], layout.nodata)
+        if layout.nodata is not None and (differs := differ_from(stored, layout.nodata)) is not None:
+            tests.append(any_flag(differs, layout.depth))
         if not self._finite and not (finite := np.isfinite(values)).all():
-            tests += list(finite.T[: layout.depth + layout.alpha])
+            tests.append(any_flag(~finite, layout.depth + layout.alpha, negate=True))
         if not tests:
             return EVERY_PIXEL
         keep = tests[0]
-        for test in tests[1:]:
-            keep = np.logical_and(keep, test)
-        return read_only(np.ascontiguousarray(keep).view(np.uint8))
-
-
-def _differs(stored: np.ndarray, nodata: float | tuple[float, ...]) -> list[np.ndarray]:
-    """Where some channel is not its no-data value; nothing when the dtype cannot hold that value."""
-    differs = None
-    values = nodata if isinstance(nodata, tuple) else (nodata,) * stored.shape[1]
-    for column, value in zip(stored.T, values, strict=True):
-        if stored.dtype.kind == "f":
-            with np.errstate(over="ignore"):  # A tag of -3.4e38 means the float32 nearest to it.
-                here = column != stored.dtype.type(value)
-        elif math.isfinite(value) and value == int(value):
-            here = (column.astype(np.uint8) if column.dtype == bool else column) != int(value)
-        else:
-            return []
-        differs = here if differs is None else differs | here
-    return [] if differs is None else [differs]
+        for test in tests[1:]:  # NumPy is fastest on booleans.
+            keep = (keep if keep.dtype == bool else keep != 0) & test
+        return read_only(keep.view(np.uint8))
