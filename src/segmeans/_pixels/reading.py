@@ -60,7 +60,8 @@ def settle_layout(
 
     def any_alpha(axis: int) -> bool:
         alpha = np.moveaxis(array, axis, 0)[3]
-        return bool(alpha[(slice(1),) * alpha.ndim].any() or alpha.any())
+        few = tuple(slice(None, None, side // 16 + 1) for side in alpha.shape)  # These nearly always tell.
+        return bool(alpha[few].any() or alpha.any())
 
     if defaults is None:
         return find_layout(array.shape, array.dtype, channel_axis, channels, nodata, any_alpha)

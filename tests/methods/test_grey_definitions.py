@@ -1,0 +1,120 @@
+"""The one-channel methods against their definitions, in exact arithmetic where that is affordable."""
+
+import itertools
+import statistics
+from fractions import Fraction
+
+import ckwrap
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import segmeans as sm
+from tests.judge import squared_error
+
+RANGES = [("u1", 0, 12), ("u1", 0, 255), ("i1", -128, 127), ("u2", 0, 65535), ("i2", -9, 9), ("f4", -99, 99)]
+RANGES += [("i8", 2**40, 2**40 + 30)]
+
+
+@st.composite
+def small_images(draw, most):
+    dtype, low, high = draw(st.sampled_from(RANGES))
+    counts = draw(
+        st.dictionaries(st.integers(low, high), st.sampled_from([1, 1, 1, 2, 3, 90]), max_size=most)
+    )
+    return np.repeat([low, *counts], [1, *counts.values()]).astype(dtype)
+
+
+def brute_force(image, k):
+    """Labels with the least error over all cuts; among equals, the lowest cuts."""
+    levels, ranks, counts = np.unique(image.astype(int), return_inverse=True, return_counts=True)
+    sums = [int(level) * int(count) for level, count in zip(levels, counts, strict=True)]
+
+    def explained(cuts):
+        runs = itertools.pairwise((0, *cuts, len(levels)))
+        return sum(Fraction(sum(sums[a:b]) ** 2, int(counts[a:b].sum())) for a, b in runs)
+
+    best = max(itertools.combinations(range(1, len(levels)), min(k, len(levels)) - 1), key=explained)
+    return np.searchsorted(best, ranks, side="right")
+
+
+@settings(max_examples=400)
+@given(small_images(10), st.integers(1, 6))
+def test_optimal_equals_brute_force(image, k):
+    result = sm.segment(image, k, method="optimal")
+    np.testing.assert_array_equal(result.labels, brute_force(image, k))
+    means = [image[result.labels == label].mean(dtype=float) for label in range(result.k)]
+    np.testing.assert_array_equal(result.centers, means)
+    np.testing.assert_array_equal(result.thresholds, (result.centers[1:] + result.centers[:-1]) / 2)
+
+
+@pytest.mark.parametrize("size", range(2, 14))
+def test_optimal_takes_the_lowest_cuts_of_a_ramp(size):
+    ramp = np.arange(size, dtype=np.uint8) * 3 + 100
+    for k in range(2, size):
+        np.testing.assert_array_equal(sm.segment(ramp, k).labels, brute_force(ramp, k))
+
+
+def least_error(values, k):
+    levels, ranks, counts = np.unique(values.astype(float), return_inverse=True, return_counts=True)
+    return squared_error(
+        values, ckwrap.ckmeans(levels - np.median(levels), k, counts.astype(float)).labels[ranks]
+    )
+
+
+@pytest.mark.parametrize(
+    ("top", "k"), [(255, 9), (255, 100), (4095, 5), (4095, 300), (65535, 8), (65535, 40)]
+)
+def test_optimal_is_exact_on_many_levels(top, k):
+    values = (np.random.default_rng(k).beta(0.6, 2, 60_000) * top).astype(np.uint16)
+    assert squared_error(values, sm.segment(values, k).labels) <= least_error(values, k) * (1 + 1e-10)
+
+
+FLOATS = {
+    "normal": lambda rng, n: rng.normal(size=n),
+    "offset": lambda rng, n: 1e4 + rng.random(n),
+    "heavy-tailed": lambda rng, n: rng.lognormal(0, 3, n),
+    "outliers": lambda rng, n: np.append(rng.random(n), [1e5, -3e5]),
+    "tight-clusters": lambda rng, n: rng.integers(0, 2, n) * 100 + rng.normal(0, 1e-3, n),
+    "mostly-zero": lambda rng, n: rng.random(n) * (rng.random(n) < 0.01),
+}
+
+
+@pytest.mark.parametrize("kind", FLOATS)
+@pytest.mark.parametrize(("dtype", "size", "k"), [("f4", 50_000, 2), ("f4", 50_000, 20), ("f8", 300_000, 5)])
+def test_optimal_is_within_a_ten_thousandth_on_floats(kind, dtype, size, k):
+    values = FLOATS[kind](np.random.default_rng(0), size).astype(dtype)
+    assert squared_error(values, sm.segment(values, k).labels) <= least_error(values, k) * 1.0001
+
+
+@pytest.mark.parametrize("outlier", [1e9, 1e20, -3.4e38])
+def test_a_far_outlier_takes_one_class_and_leaves_the_rest_optimal(outlier):
+    values = np.random.default_rng(0).random(50_000, np.float32)
+    labels = sm.segment(np.append(values, np.float32(outlier)), 5).labels
+    assert np.count_nonzero(labels == labels[-1]) == 1
+    assert squared_error(values, labels[:-1]) <= least_error(values, 4) * 1.0001
+
+
+@pytest.mark.parametrize(("method", "middle"), [("eam", statistics.mean), ("eam-med", statistics.median)])
+@settings(max_examples=200)
+@given(small_images(40), st.integers(1, 45))
+def test_eam_equals_its_definition(method, middle, image, k):
+    levels = sorted(set(map(Fraction, image.tolist())))
+    e, classes = len(levels), min(k, len(levels))
+    centers = [middle(levels[i * e // classes : (i + 1) * e // classes]) for i in range(classes)]
+    nearest = {r: min(range(classes), key=lambda i, r=r: abs(centers[i] - r)) for r in levels}
+    result = sm.segment(image, k, method=method)
+    assert result.centers.tolist() == [float(center) for center in centers]
+    assert result.labels.tolist() == [nearest[value] for value in image.tolist()]
+
+
+@pytest.mark.parametrize("method", ["eam", "eam-med"])
+@pytest.mark.parametrize("dtype", ["u1", "u2", "f4"])
+def test_eam_takes_no_account_of_counts(method, dtype):
+    rng = np.random.default_rng(0)
+    levels = rng.choice(256, 77, replace=False).astype(dtype)
+    image = np.concatenate([np.repeat(levels[:5], 200_000), levels])
+    np.testing.assert_array_equal(
+        sm.segment(image, 6, method=method).centers, sm.segment(levels, 6, method=method).centers
+    )
