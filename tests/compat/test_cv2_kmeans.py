@@ -178,7 +178,6 @@ def test_arrays_passed_in_are_filled_when_opencv_fills_them(shape, dtype):
         ({"data": SIX.reshape(6, 1, 1, 1)}, "data has shape"),
         ({"criteria": (3, 10)}, "criteria is"),
         ({"criteria": (3, 1.0, 10)}, "max_iter is 1.0"),
-        ({"flags": 1}, "bestLabels is a NoneType"),
         ({"flags": 1, "bestLabels": np.zeros(6, np.int64)}, "bestLabels has dtype int64"),
         ({"flags": 1, "bestLabels": np.full(6, 2, np.int32)}, "bestLabels runs from 2"),
     ],
@@ -205,3 +204,8 @@ def test_refuses_what_opencv_misreads(data, flags, message):
     with pytest.raises(ValueError, match=message):
         ours.kmeans(data, 2, labels, USUAL, 1, flags)
     assert (labels == 7).all()
+
+
+def test_initial_labels_must_be_given():
+    with pytest.raises(TypeError, match="bestLabels is a NoneType"):  # OpenCV reads uninitialised memory.
+        ours.kmeans(SIX, 2, None, USUAL, 1, ours.KMEANS_USE_INITIAL_LABELS)

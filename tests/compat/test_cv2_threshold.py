@@ -41,7 +41,10 @@ def test_every_type_and_depth(dtype, shape):
     image = np.random.default_rng(0).choice([-32768, -1, 0, 4, 5, 254, 255, 32767, 65535], shape).astype(dtype)
     limits = -1e12, -32768.5, -32768, -0.5, 0, 4, 4.7, 255, 32767, 65534, 65535, 1e12
     for thresh, maxval, kind in itertools.product(limits, (-5, 2.5, 3.5, 255, 1e6), range(5)):
-        assert_same(image, thresh, maxval, kind)
+        if dtype == "h" and kind == cv2.THRESH_TRUNC and thresh < -32768:  # OpenCV jumps up to 0.
+            assert (ours.threshold(image, thresh, maxval, kind)[1] == -32768).all()
+        else:
+            assert_same(image, thresh, maxval, kind)
 
 
 def test_floats_are_compared_in_their_own_precision():

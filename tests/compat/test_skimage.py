@@ -21,14 +21,19 @@ def assert_same(function, *args, **options):
 def test_every_dtype(function, dtype):
     image = (CAMERA.astype(int) - (0 if "u" in dtype else 128)).astype(dtype)
     assert_same(function, image)
-    assert_same(function, image.T[::-1], nbins=37)
+    assert_same(function, image.T[::-1])
 
 
-@BOTH
-def test_other_bins(function):
-    assert_same(function, np.float16(CAMERA / 255), nbins=16)
-    assert_same(function, CAMERA / 255, nbins="sturges")
-    assert_same(function, CAMERA / 255, nbins=np.linspace(0, 1, 20))
+@pytest.mark.parametrize("dtype", ["f2", "f4", "f8"])
+@pytest.mark.parametrize("nbins", [3, 37, "sturges", np.linspace(0, 1, 20)], ids=lambda nbins: str(nbins)[:7])
+def test_other_bins(dtype, nbins):
+    image = (CAMERA[::2, ::2] / 255).astype(dtype)
+    assert_same(threshold_otsu, image, nbins)
+    assert threshold_otsu(CAMERA, nbins) == threshold_otsu(CAMERA)
+    # On few bins scikit-image's multi-Otsu misses the optimum, so only its histogram is the reference.
+    counts, centers = exposure.histogram(image, nbins)
+    best = reference.best_thresholds(np.repeat(np.arange(counts.size), counts), 3)
+    assert_array_equal(threshold_multiotsu(image, 3, nbins), centers[list(best)], strict=True)
 
 
 def test_photographs_are_never_worse(photographs):

@@ -7,7 +7,7 @@ import numpy as np
 
 from .._arguments import choice, real_number, whole_number
 from .._pixels import as_points, as_weights
-from .lloyd import lloyd, means
+from .converge import converge
 from .problem import Problem
 from .seeding import pillar
 
@@ -68,9 +68,9 @@ def kmeans(
     k, max_iter = whole_number("k", k, 1), whole_number("max_iter", max_iter, 1)
     tol, seed = real_number("tol", tol, 0), whole_number("seed", seed, 0)
     problem = Problem(rows, as_weights(weights, len(rows)))
-    start = _start(problem, k, init, seed)
-    fit = lloyd(problem.points, problem.admit(start), max_iter, tol / k)
-    centers, labels, inertia = problem.conclude(means(problem.points, fit)[0])
+    start = problem.admit(_start(problem, k, init, seed))
+    fit = converge(problem.points, start, max_iter, lambda step: step.saved <= tol / k * step.error)
+    centers, labels, inertia = problem.conclude(fit.centers)
     return Clustering(labels, centers[:, 0] if np.ndim(points) == 1 else centers, inertia, fit.iterations)
 
 

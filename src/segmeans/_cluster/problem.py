@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from .._kernels.lloyd import refill
 from .._summaries.points import Points, make_points, safe_scale
+from .converge import fill_empty
 from .lloyd import Fit, assign_all, nearest_centers
 
 _FLOAT32_RANGE = 2.0**-20, 2.0**40  # Sums of squares of such values neither overflow nor vanish in float32.
@@ -50,7 +50,7 @@ class Problem:
             centers = centers.astype(points.planes.dtype).astype(np.float64)
             error = assign_all(points, centers, labels, sums)
             filled = sums[:, -1] > 0
-            if filled.all() or not refill(points.planes, points.size, labels, sums, centers):
+            if filled.all() or not fill_empty(points, labels, ~filled, centers):
                 break
         labels, centers = labels[: points.size], _times(centers[filled], 1 / self.scale)
         if len(self.rows) < len(self._all):

@@ -4,16 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .._cluster.converge import converge, fill_empty
 from .._cluster.lloyd import Fit, means, nearest_centers
 from .._cluster.problem import Problem
 from .._kernels.colour_sums import NO_CLASS, narrow_to_bytes, update_sums
-from .._kernels.lloyd import refill
 from .._model.labelling import label_nearest, snap_to_grid
 from .._pixels import as_points, read_only, read_pixels
 from .._segment import segment
 from .._summaries.colours import sum_cells
 from .._threads import even_step, over_slices
-from ._points import best_search, converge, find_start, pad_centers
+from ._points import best_search, find_start, pad_centers
 
 _FEWEST_COLOURS = 4096  # Fewer points than this are quick anyway.
 _GRID_MOVE = 0.06  # Rounding for integer arithmetic moves a colour by up to √3 / 32.
@@ -60,7 +60,7 @@ def _search(rows: np.ndarray, k: int, criteria: Criteria, attempts: int) -> Answ
 
 def _refine(problem: Problem, start: np.ndarray, criteria: Criteria) -> Answer:
     eps = criteria.eps * problem.scale
-    fit = converge(problem.points, start, criteria.most, lambda moves: moves.max() <= eps * eps)
+    fit = converge(problem.points, start, criteria.most, lambda step: step.moves.max() <= eps * eps)
     # The labels and the compactness are those of the float32 centres that the caller gets.
     with np.errstate(under="ignore"):
         return Answer(*problem.conclude(fit.centers.astype(np.float32)))
@@ -70,7 +70,8 @@ def _class_means(problem: Problem, labels: np.ndarray, k: int) -> np.ndarray:
     """An empty class starts on the point farthest from its centre."""
     points = problem.points
     centers, sizes = means(points, Fit(np.tile(points.planes[:, 0], (k, 1)), labels, 0.0, 0))
-    refill(points.planes, points.size, labels, np.repeat(sizes[:, None], points.dims + 2, axis=1), centers)
+    if not sizes.all():
+        fill_empty(points, labels, sizes == 0, centers)
     return centers
 
 

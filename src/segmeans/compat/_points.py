@@ -1,20 +1,21 @@
-"""k-means as OpenCV and scikit-learn run it: several attempts, and a stop once the centres barely move."""
+"""Where the drop-ins' k-means starts: the best of a search and of further attempts."""
 
-from collections.abc import Callable
+import math
 
 import numpy as np
 
 from .._cluster.exact import optimal_centers
-from .._cluster.lloyd import Fit, assign_all, means
+from .._cluster.lloyd import Fit
 from .._cluster.problem import Problem
 from .._cluster.search import polish, search
-from .._kernels.lloyd import move_centers, refill
+from .._kernels.gaps import shrink_gaps
 from .._pixels import read_pixels
 from .._summaries.levels import count_levels
-from .._summaries.points import Points, join_points, make_points, to_cells
+from .._summaries.points import Points, join_points, to_cells
 from .._threads import over_slices
 
 _CELLS = 8192  # About how many stand in for a large set of points.
+_SEARCH_ALONE_UP_TO = 32  # For more classes the search tries few swaps, and k-means++ can beat it.
 
 
 def find_start(problem: Problem, k: int, attempts: int) -> np.ndarray:
@@ -29,19 +30,29 @@ def find_start(problem: Problem, k: int, attempts: int) -> np.ndarray:
 
 
 def best_search(points: Points, k: int, attempts: int) -> Fit:
-    """The best of several searches, which may reorder the points.
-
-    The search is deterministic, so each attempt after the first sees the points under other random weights.
-    """
+    """The best of the swap search and of k-means++ from fixed seeds. May reorder the points."""
     best, random = search(points, k), np.random.default_rng(0)
-    weights = points.weights[: points.size] if points.weighted else 1.0
-    for _ in range(attempts - 1 if k > 1 and best.error else 0):
-        shaken = weights * (random.exponential(size=points.size) + 0.01)
-        rows = points.planes[: points.dims, : points.size].T
-        fit = polish(points, search(make_points(rows, shaken, rows.dtype.type), k).centers)
+    for _ in range(attempts - (k <= _SEARCH_ALONE_UP_TO) if 1 < k == len(best.centers) else 0):
+        fit = polish(points, _plus_plus(points, k, random))
         if fit.error < best.error:
             best = fit
     return best
+
+
+def _plus_plus(points: Points, k: int, random: np.random.Generator) -> np.ndarray:
+    """Greedy k-means++: each centre is the best of a few points drawn by weighted squared distance."""
+    planes, size = points.planes[: points.dims], points.size
+    weights = points.weights[:size] if points.weighted else np.ones(size)
+    gaps, spare = np.full((2, planes.shape[1]), np.inf, planes.dtype)
+    chosen: list[int] = []
+    for draws in random.random((k, 2 + int(math.log(k)))):
+        with np.errstate(under="ignore"):
+            shares = np.cumsum(weights * gaps[:size] if chosen else weights, dtype=np.float64)
+            drawn = np.searchsorted(shares, draws * shares[-1]).tolist()
+        errors = [shrink_gaps(planes, points.weights, size, point, gaps, spare) for point in drawn]
+        chosen.append(drawn[errors.index(min(errors))])
+        shrink_gaps(planes, points.weights, size, chosen[-1], gaps, gaps)
+    return planes[:, chosen].T
 
 
 def _summarise(points: Points, k: int) -> Points:
@@ -54,30 +65,6 @@ def _summarise(points: Points, k: int) -> Points:
         return part if points.size <= step else to_cells(part, most)
 
     return join_points(*over_slices(job, points.size, step, 5.0 * points.dims))
-
-
-def converge(points: Points, start: np.ndarray, most: int, settled: Callable[[np.ndarray], bool]) -> Fit:
-    """Up to `most` of Lloyd's iterations, until `settled` by each centre's squared move."""
-    centers = np.array(start, np.float64, order="C")
-    labels = np.full(points.planes.shape[1], -1, np.int32)
-    sums = np.zeros((len(centers), points.dims + 2))
-    error, worst, done = 0.0, 0.0, 0
-    while done < most:
-        done += 1
-        before = centers.copy()
-        error = assign_all(points, centers, labels, sums)
-        worst = max(worst, error)
-        if error < worst * 2.0**-20:  # A far outlier has left a class, and its rounding error stays behind.
-            labels.fill(-1)
-            sums.fill(0)
-            worst = assign_all(points, centers, labels, sums)
-        if move_centers(sums, centers)[1] and refill(points.planes, points.size, labels, sums, centers):
-            continue
-        with np.errstate(under="ignore"):
-            if not error or settled(np.square(centers - before).sum(axis=1)):
-                break
-    fit = Fit(centers, labels, error, done)
-    return fit._replace(centers=means(points, fit)[0])
 
 
 def pad_centers(centers: np.ndarray, k: int) -> np.ndarray:

@@ -125,7 +125,9 @@ def _count(values: np.ndarray, nbins: Any) -> _Histogram:
         return _read_histogram((counts, edges[:-1] / 2 + edges[1:] / 2))
     nbins = whole_number("nbins", nbins, 1, 2**31 - 1)
     if values.dtype.char in "fd":
-        edges = np.histogram_bin_edges(ends, nbins)
+        unit = 4 if np.abs(ends).max() > np.finfo(ends.dtype).max / 4 else 1  # The range must not overflow.
+        edges = np.histogram_bin_edges(ends / unit, nbins) * unit
+        edges[0], edges[-1] = min(edges[0], ends[0]), max(edges[-1], ends[1])
         step = even_step(values.size, 1.0)
         parts = over_slices(
             lambda start, stop: count_between(values[start:stop], edges), values.size, step, 1.0

@@ -8,9 +8,10 @@ from scipy import sparse
 
 from .._arguments import choice, real_number, whole_number
 from .._cluster import Clustering, pillar
+from .._cluster.converge import converge
 from .._cluster.problem import Problem, label_rows
 from .._pixels import as_weights
-from ._points import converge, find_start, pad_centers
+from ._points import find_start, pad_centers
 
 try:
     from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin
@@ -232,7 +233,7 @@ class PillarKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMix
         with np.errstate(under="ignore"):
             variances = [row.var(dtype=np.float64) for row in points.planes[: points.dims, : points.size]]
         least = self.tol * np.mean(variances)
-        fit = converge(points, start, self.max_iter, lambda moves: moves.sum() <= least)
+        fit = converge(points, start, self.max_iter, lambda step: step.moves.sum() <= least)
         centers, labels, inertia = problem.conclude(fit.centers)
         return Clustering(labels, centers, inertia, fit.iterations)
 
