@@ -1,8 +1,8 @@
 """Fit one model to many images, so that a label means the same colour in all of them.
 
-    pip install pillow
-    python examples/fit_and_apply.py photos/*.jpg -k 6 -o labelled
-    python examples/fit_and_apply.py more/*.jpg --model labelled/model.json -o more-labelled
+pip install pillow
+python examples/fit_and_apply.py photos/*.jpg -k 6 -o labelled
+python examples/fit_and_apply.py more/*.jpg --model labelled/model.json -o more-labelled
 """
 
 import argparse

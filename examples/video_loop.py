@@ -1,8 +1,8 @@
 """Segment a camera or a video file frame by frame, with a frame-rate readout.
 
-    pip install opencv-python
-    python examples/video_loop.py 0 --show      # the first camera, in a window; q quits
-    python examples/video_loop.py film.mp4 -k 8
+pip install opencv-python
+python examples/video_loop.py 0 --show      # the first camera, in a window; q quits
+python examples/video_loop.py film.mp4 -k 8
 """
 
 import argparse
@@ -54,7 +54,9 @@ def main() -> None:
             labels, count, busy = result.labels, count + 1, busy + now - start
             if now - shown_at >= 0.5:
                 shares = " ".join(f"{share:4.0%}" for share in result.fractions)
-                print(f"\r{(count - shown) / (now - shown_at):6.1f} fps   classes: {shares}", end="", flush=True)
+                print(
+                    f"\r{(count - shown) / (now - shown_at):6.1f} fps   classes: {shares}", end="", flush=True
+                )
                 shown, shown_at = count, now
             if args.show:
                 cv2.imshow("segmeans", result.render())

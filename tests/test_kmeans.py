@@ -84,14 +84,18 @@ def test_threads_do_not_matter():
 
 
 @pytest.mark.parametrize("init", ["pillar", "random"])
-@pytest.mark.parametrize(("scale", "weight"), [(-1000, 0), (-300, 900), (300, -900), (1020, 0), (0, 1020), (0, -1070)])
+@pytest.mark.parametrize(
+    ("scale", "weight"), [(-1000, 0), (-300, 900), (300, -900), (1020, 0), (0, 1020), (0, -1070)]
+)
 def test_extreme_values_and_weights(init, scale, weight):
     expected = sm.kmeans(POINTS, 4, init=init, weights=np.ones(300))
     result = sm.kmeans(np.ldexp(POINTS, scale), 4, init=init, weights=np.full(300, 2.0**weight))
     assert_array_equal(result.labels, expected.labels)
     assert_allclose(np.ldexp(result.centers, -scale), expected.centers)
     with np.errstate(over="ignore"):
-        assert result.inertia == pytest.approx(np.ldexp(expected.inertia, 2 * scale + weight), rel=1e-3, abs=0)
+        assert result.inertia == pytest.approx(
+            np.ldexp(expected.inertia, 2 * scale + weight), rel=1e-3, abs=0
+        )
 
 
 @pytest.mark.parametrize("far", [1e12, 1e150, 1e300])

@@ -54,7 +54,9 @@ def test_tutorial_calls():
 @pytest.mark.parametrize(("k", "criteria", "attempts"), [(5, USUAL, 1), (3, TUTORIAL, 10)])
 def test_photographs_have_no_larger_mean_error(photographs, k, criteria, attempts):
     rows = (np.float32(photograph.reshape(-1, 3)) for photograph in photographs)
-    ratios = [checked(data, k, criteria, attempts)[0] / peer_error(data, k, criteria, attempts) for data in rows]
+    ratios = [
+        checked(data, k, criteria, attempts)[0] / peer_error(data, k, criteria, attempts) for data in rows
+    ]
     assert np.mean(ratios) <= 1 and max(ratios) < 1.03
 
 
@@ -91,7 +93,8 @@ def test_one_value_that_is_not_8_bit(odd):
 
 
 @pytest.mark.parametrize(
-    ("count", "dims", "k"), [(5000, 3, 40), (5000, 3, 300), (1500, 2, 1100), (1500, 1, 1100), (60, 600, 4), (40000, 5, 3)]
+    ("count", "dims", "k"),
+    [(5000, 3, 40), (5000, 3, 300), (1500, 2, 1100), (1500, 1, 1100), (60, 600, 4), (40000, 5, 3)],
 )
 def test_any_dimension_and_k(count, dims, k):
     data = np.float32(np.random.default_rng(0).integers(0, 256 if dims > 1 else 9999, (count, dims)))
@@ -163,7 +166,9 @@ def test_arrays_passed_in_are_filled_when_opencv_fills_them(shape, dtype):
     for module in ours, cv2:
         labels, centers = np.full(shape, 7, dtype), np.zeros((2, 1), dtype)
         _, new_labels, new_centers = module.kmeans(SIX, 2, labels, USUAL, 0, 2, centers)
-        seen.append((new_labels is labels, new_labels.shape, labels.max(), new_centers is centers, centers.any()))
+        seen.append(
+            (new_labels is labels, new_labels.shape, labels.max(), new_centers is centers, centers.any())
+        )
     assert seen[0] == seen[1]
 
 

@@ -26,7 +26,13 @@ def test_constants():
 
 def test_tutorial_calls():
     img, cv = camera(), ours
-    for kind in cv.THRESH_BINARY, cv.THRESH_BINARY_INV, cv.THRESH_TRUNC, cv.THRESH_TOZERO, cv.THRESH_TOZERO_INV:
+    for kind in (
+        cv.THRESH_BINARY,
+        cv.THRESH_BINARY_INV,
+        cv.THRESH_TRUNC,
+        cv.THRESH_TOZERO,
+        cv.THRESH_TOZERO_INV,
+    ):
         assert_same(img, 127, 255, kind)
     assert_same(img, 0, 255, cv.THRESH_BINARY + cv.THRESH_OTSU)
     assert_same(cv2.GaussianBlur(img, (5, 5), 0), 0, 255, cv.THRESH_BINARY_INV + cv.THRESH_OTSU)
@@ -38,7 +44,9 @@ def test_tutorial_calls():
 @pytest.mark.parametrize("dtype", "BHhfd")
 @pytest.mark.parametrize("shape", [(7,), (9, 11), (5, 6, 1), (5, 7, 3), (2, 3, 9), (0, 3)])
 def test_every_type_and_depth(dtype, shape):
-    image = np.random.default_rng(0).choice([-32768, -1, 0, 4, 5, 254, 255, 32767, 65535], shape).astype(dtype)
+    image = (
+        np.random.default_rng(0).choice([-32768, -1, 0, 4, 5, 254, 255, 32767, 65535], shape).astype(dtype)
+    )
     limits = -1e12, -32768.5, -32768, -0.5, 0, 4, 4.7, 255, 32767, 65534, 65535, 1e12
     for thresh, maxval, kind in itertools.product(limits, (-5, 2.5, 3.5, 255, 1e6), range(5)):
         if dtype == "h" and kind == cv2.THRESH_TRUNC and thresh < -32768:  # OpenCV jumps up to 0.
@@ -96,7 +104,12 @@ def test_one_bright_pixel_in_a_large_image():
 
 def test_storage_does_not_matter():
     image = camera()[:40, :50] * np.uint16(200)
-    for stored in image.astype(">u2"), np.asfortranarray(image), image[::-2, 1::3], np.broadcast_to(image[0], (3, 50)):
+    for stored in (
+        image.astype(">u2"),
+        np.asfortranarray(image),
+        image[::-2, 1::3],
+        np.broadcast_to(image[0], (3, 50)),
+    ):
         assert_same(stored, 0, 9, cv2.THRESH_OTSU)
 
 

@@ -99,7 +99,10 @@ def test_corner_cases():
 @pytest.mark.parametrize(("low", "dtype"), [(2**40, "i8"), (-(2**63), "i8"), (2**64 - 2**41, "u8")])
 def test_wide_integers(low, dtype):
     assert int(threshold_otsu(np.array([low, low + 1, low + 9], dtype))) == low + 1
-    assert threshold_multiotsu(np.array([low, low + 1, low + 9, low + 2**40], dtype)).tolist() == [low + 1, low + 9]
+    assert threshold_multiotsu(np.array([low, low + 1, low + 9, low + 2**40], dtype)).tolist() == [
+        low + 1,
+        low + 9,
+    ]
 
 
 @BOTH

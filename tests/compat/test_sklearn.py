@@ -46,7 +46,10 @@ def test_has_the_parameters_methods_and_attributes_of_kmeans():
 def test_from_given_centres_it_is_kmeans(dtype, weights, form, options):
     points = (X * 1000).astype(dtype)
     data = form(points)
-    ours, theirs = (kind(4, init=points[:4], **options).fit(data, sample_weight=weights) for kind in (PillarKMeans, KMeans))
+    ours, theirs = (
+        kind(4, init=points[:4], **options).fit(data, sample_weight=weights)
+        for kind in (PillarKMeans, KMeans)
+    )
     assert_array_equal(ours.labels_, theirs.labels_, strict=True)
     assert_array_equal(ours.predict(data), theirs.labels_, strict=True)
     assert_allclose(ours.cluster_centers_, theirs.cluster_centers_, atol=0.02, strict=True)
@@ -59,26 +62,35 @@ def test_from_given_centres_it_is_kmeans(dtype, weights, form, options):
 @pytest.mark.parametrize("init", ["k-means++", "random", pillar_init])
 @pytest.mark.parametrize("n_init", ["auto", 3])
 def test_kmeans_own_starts_give_its_answer(init, n_init):
-    ours, theirs = (kind(7, init=init, n_init=n_init, random_state=1).fit(X) for kind in (PillarKMeans, KMeans))
+    ours, theirs = (
+        kind(7, init=init, n_init=n_init, random_state=1).fit(X) for kind in (PillarKMeans, KMeans)
+    )
     assert ours.inertia_ == pytest.approx(theirs.inertia_)
     assert adjusted_rand_score(ours.labels_, theirs.labels_) == 1
 
 
 def test_pillar_init_is_the_pillars():
     assert_array_equal(pillar_init(X, 5, alpha=0.1), X[sm.pillar(X, 5, alpha=0.1)])
-    assert_array_equal(PillarKMeans(5, init="pillar").fit_predict(X), KMeans(5, init=pillar_init).fit_predict(X))
+    assert_array_equal(
+        PillarKMeans(5, init="pillar").fit_predict(X), KMeans(5, init=pillar_init).fit_predict(X)
+    )
     assert pillar_init(np.ones((5, 2), "f4"), 3).shape == (3, 2)
 
 
 def test_the_default_has_no_larger_mean_error(photographs):
     sets = [photograph[::2, ::2].reshape(-1, 3) for photograph in photographs]
     sets += [make_blobs(2000, 8, centers=12, random_state=seed)[0] for seed in range(4)]
-    ratios = [PillarKMeans(8).fit(data).inertia_ / KMeans(8, random_state=0).fit(data).inertia_ for data in sets]
+    ratios = [
+        PillarKMeans(8).fit(data).inertia_ / KMeans(8, random_state=0).fit(data).inertia_ for data in sets
+    ]
     assert np.mean(ratios) <= 1 and max(ratios) < 1.03
 
 
-def test_more_starts_help():
-    gains = [PillarKMeans(k, n_init=10).fit(X).inertia_ / PillarKMeans(k).fit(X).inertia_ for k in range(8, 16)]
+def test_more_starts_help_where_the_search_falls_short():
+    sets = np.random.default_rng(0).normal(size=(20, 30, 6))
+    gains = [
+        PillarKMeans(9, n_init=30).fit(data).inertia_ / PillarKMeans(9).fit(data).inertia_ for data in sets
+    ]
     assert max(gains) <= 1.001 and min(gains) < 0.999
 
 

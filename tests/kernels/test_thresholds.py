@@ -31,4 +31,6 @@ def test_count_between(dtype, seed, size, offset, bins, low, flat):
     edges = np.linspace(low, low + 0.1 + random.random(), bins + 1, dtype=dtype)
     near = np.concatenate((edges, np.nextafter(edges[1:], -np.inf), edges[1:] / 2 + edges[:-1] / 2))
     values = random.choice(near[bins : bins + 1] if flat else near, size + offset)[offset:]
-    np.testing.assert_array_equal(count_between(read_only(values), edges), reference.count_between(values, edges))
+    np.testing.assert_array_equal(
+        count_between(read_only(values), edges), reference.count_between(values, edges)
+    )

@@ -28,4 +28,6 @@ def error(values, thresholds):
 
 def best_thresholds(values, classes):
     """The lowest of the best thresholds, by trying them all."""
-    return min(combinations(np.unique(values)[:-1].tolist(), classes - 1), key=lambda cuts: error(values, cuts))
+    return min(
+        combinations(np.unique(values)[:-1].tolist(), classes - 1), key=lambda cuts: error(values, cuts)
+    )

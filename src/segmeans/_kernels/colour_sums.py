@@ -3,7 +3,7 @@
 import numpy as np
 
 from .compile import helper, kernel
-from .vector import bits, cast, load, lowest_bit, maximum, minimum, store
+from .vector import bits, cast, count_bits, every, load, lowest_bit, maximum, minimum, store, total, where
 
 NO_CLASS = 255
 
@@ -33,6 +33,28 @@ def _tally(colours: np.ndarray, at: np.uint64, sign: int, sums: np.ndarray, labe
     sums[label, 3] += sign
 
 
+@helper
+def _enter_runs(
+    colours: np.ndarray, start: int, before: np.ndarray, after: np.ndarray, sums: np.ndarray
+) -> int:
+    """Add those of 64 pixels that had no class a class at a time, while that pays. Returns them as bits."""
+    labels, new = load(after, start, 64), load(before, start, 64) == NO_CLASS
+    left = bits(new)
+    while left:
+        label = after[start + lowest_bit(left)]
+        members = (labels == label) & new
+        size = count_bits(bits(members))
+        if size < 4:
+            break
+        some = load(colours, 3 * start, 192)
+        sums[label, 0] += total(cast(where(members, every(some, 0, 3), 0), np.uint16))
+        sums[label, 1] += total(cast(where(members, every(some, 1, 3), 0), np.uint16))
+        sums[label, 2] += total(cast(where(members, every(some, 2, 3), 0), np.uint16))
+        sums[label, 3] += size
+        left ^= bits(members)
+    return bits(new) ^ left
+
+
 @kernel
 def update_sums(colours: np.ndarray, before: np.ndarray, after: np.ndarray, sums: np.ndarray) -> None:
     """Move (pixels, 3) uint8 colours from the classes `before` to those `after`; the first may be `NO_CLASS`.
@@ -44,6 +66,7 @@ def update_sums(colours: np.ndarray, before: np.ndarray, after: np.ndarray, sums
         moved = 0
         if start + 64 <= count:
             moved = bits(load(before, start, 64) != load(after, start, 64))
+            moved ^= _enter_runs(colours, start, before, after, sums)
         else:
             for lane in range(count - start):
                 moved |= np.int64(before[start + lane] != after[start + lane]) << lane

@@ -3,7 +3,7 @@
 import numpy as np
 
 from .compile import helper, kernel
-from .vector import Vector, cast, load, maximum, minimum, splat, store, where
+from .vector import Vector, absolute, bits, cast, load, lowest_bit, maximum, minimum, splat, store, where
 
 
 @helper
@@ -38,9 +38,13 @@ def apply_threshold(
 
 
 @helper
-def _guess(some: Vector, low: float, scale: float, last: int) -> Vector:
-    place = (cast(some, np.float64) - low) * scale
-    return cast(minimum(maximum(place, 0.0), np.float64(last)), np.int32)
+def _settle(value: float, edges: np.ndarray, index: int) -> int:
+    """The bin of `value`, from a guess."""
+    while index > 0 and value < edges[index]:
+        index -= 1
+    while index < edges.size - 2 and value >= edges[index + 1]:
+        index += 1
+    return index
 
 
 @kernel
@@ -52,22 +56,32 @@ def count_between(values: np.ndarray, edges: np.ndarray) -> np.ndarray:
     last = edges.size - 2
     low = np.float64(edges[0])
     scale = (last + 1) / (np.float64(edges[last + 1]) - low)
+    # Rounding is monotone, so a value can be misplaced only if it is as near an edge as some edge is off.
+    sure = 0.5 - 2.0**-20 if 0 < scale < np.inf else -1.0
+    for edge in range(last + 2):
+        sure = min(sure, 0.5 - 2.0**-20 - abs((np.float64(edges[edge]) - low) * scale - edge))
     # Neighbours often share a bin, and an increment waits for the last one to its counter: so four tables.
-    tables, guesses = np.zeros((last + 1, 4), np.uint32), np.empty(256, np.uint32)
-    one = np.uint64(1)
-    for start in range(0, values.size, 256):
-        size = min(256, values.size - start)
-        for at in range(0, size - size % 16, 16):
-            store(guesses, at, _guess(load(values, start + at, 16), low, scale, last))
-        for at in range(size - size % 16, size):
-            store(guesses, at, _guess(load(values, start + at, 1), low, scale, last))
-        for at in range(size):
-            value, index = values[np.uint64(start + at)], np.uint64(guesses[np.uint64(at)])
-            while value < edges[index]:  # Rounding can put a guess on the wrong side of an edge.
-                index -= one
-            while value >= edges[index + one] and index < np.uint64(last):
-                index += one
-            tables[index, at & 3] += np.uint32(1)
+    tables, bins = np.zeros((last + 1, 4), np.uint32), np.empty(256, np.uint32)
+    body = values.size - values.size % 256
+    for start in range(0, body, 256):
+        for at in range(0, 256, 16):
+            places = (cast(load(values, start + at, 16), np.float64) - low) * scale
+            places = minimum(maximum(places, 0.5), last + 0.5)
+            guesses = cast(places, np.int32)
+            store(bins, at, guesses)
+            doubtful = bits(absolute(places - cast(guesses, np.float64) - 0.5) >= sure)
+            while doubtful:
+                lane = at + lowest_bit(doubtful)
+                doubtful &= doubtful - 1
+                bins[lane] = _settle(values[start + lane], edges, np.int64(bins[lane]))
+        for at in range(0, 256, 4):
+            for table in range(4):
+                tables[bins[np.uint64(at + table)], table] += np.uint32(1)
+    for at in range(body, values.size):
+        place = (np.float64(values[at]) - low) * scale
+        guess = np.int64(min(place, last)) if place > 0 else 0
+        bins[0] = _settle(values[at], edges, guess)
+        tables[bins[0], 0] += np.uint32(1)
     counts = np.zeros(last + 1, np.int64)
     for row in range(last + 1):
         for table in range(4):

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from .._arguments import MAX_CLASSES
 from .._cluster.exact import optimal_centers
 from .._cluster.lloyd import Fit
 from .._cluster.problem import Problem
@@ -21,7 +22,7 @@ _SEARCH_ALONE_UP_TO = 32  # For more classes the search tries few swaps, and k-m
 def find_start(problem: Problem, k: int, attempts: int) -> np.ndarray:
     """At most k near-optimal centres on the points' scale; fewer only if there are fewer distinct points."""
     points = problem.points
-    if points.dims == 1 and not points.weighted:
+    if points.dims == 1 and not points.weighted and k <= MAX_CLASSES:
         values = points.planes[0, : points.size]
         return optimal_centers(count_levels(read_pixels(values), k), k)
     summary = _summarise(points, k)

@@ -22,7 +22,8 @@ THRESH_MASK, THRESH_OTSU, THRESH_TRIANGLE, THRESH_DRYRUN = 7, 8, 16, 128
 __all__ = ["error", "kmeans", "threshold"]
 __all__ += [name for name in dir() if name.startswith(("KMEANS_", "TERM_", "TermCriteria_", "THRESH_"))]
 
-_Arguments, _Result = ParamSpec("_Arguments"), TypeVar("_Result")
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
 
 
 class error(ValueError, TypeError):

@@ -122,7 +122,7 @@ class PillarKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMix
             raise ValueError(f"n_samples={X.shape[0]} should be >= n_clusters={k}; pass fewer clusters")
         weights = _read_weights(sample_weight, X.shape[0])
         problem = None if sparse.issparse(X) else Problem(X, weights, narrow=True)
-        results = []
+        best = None
         for _ in range(attempts if callable(self.init) or self._named("k-means++", "random") else 1):
             if self._named("search"):
                 start = _search(X, problem, weights, k, attempts)
@@ -131,8 +131,9 @@ class PillarKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMix
             result = self._run(problem, start) if problem else self._run_sparse(X, weights, start)
             if self.verbose:
                 print(f"Inertia {result.inertia} after {result.n_iter} iterations.")
-            results = [min((*results, result), key=lambda each: each.inertia)]
-        (best,) = results
+            if best is None or result.inertia < best.inertia:
+                best = result
+        assert best is not None
         if len(best.centers) < k:
             warnings.warn(
                 f"Number of distinct clusters ({len(best.centers)}) found smaller than n_clusters ({k}): "
