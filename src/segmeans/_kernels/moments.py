@@ -85,6 +85,16 @@ def labels_at(labels: np.ndarray, at: int, spare: np.ndarray) -> Vector:
     return where(iota(LANES) < labels.size - at, load(spare, 0, LANES), 2**31 - 1)
 
 
+@helper
+def _add_members(
+    planes: np.ndarray, at: int, members: Vector, pivots: np.ndarray, label: int, rows: int, lanes: np.ndarray
+) -> None:
+    for row in range(rows):
+        place = (label * rows + row) * LANES
+        gaps, before = load(planes, row * planes.shape[1] + at, LANES) - pivots[label, row], load(lanes, place, LANES)
+        store(lanes, place, where(members, before + gaps, before))
+
+
 @kernel
 def class_sums(planes: np.ndarray, labels: np.ndarray, pivots: np.ndarray) -> np.ndarray:
     """For each class, the sum of its points less its row of (k, rows) `pivots`; then, in a last column, its size.
@@ -92,7 +102,7 @@ def class_sums(planes: np.ndarray, labels: np.ndarray, pivots: np.ndarray) -> np
     Labels of k and more are skipped. A pivot that is NaN is first set to the class's first point. Sums of
     bytes in float32 are exact for up to 2**21 points.
     """
-    (k, rows), width = pivots.shape, planes.shape[1]
+    k, rows = pivots.shape
     sums = np.zeros((k, rows + 1))
     for point in range(labels.size if np.isnan(pivots[0, 0]) else 0):
         label = labels[point]
@@ -108,7 +118,8 @@ def class_sums(planes: np.ndarray, labels: np.ndarray, pivots: np.ndarray) -> np
                 sums[label, rows] += 1
         return sums
     # Neighbouring pixels share a class or two, so each class present takes one masked addition a row.
-    lanes, spare = np.zeros(k * rows * LANES, planes.dtype), np.zeros(LANES, np.int32)
+    lanes, spare = np.zeros((k * rows + 1) * LANES, planes.dtype), np.zeros(LANES, np.int32)
+    lanes = lanes[np.int64(-lanes.ctypes.data % 64) // lanes.itemsize :]  # Split lines cannot be forwarded.
     for at in range(0, labels.size, LANES):
         some = labels_at(labels, at, spare)
         pending = bits(some < k)
@@ -117,10 +128,12 @@ def class_sums(planes: np.ndarray, labels: np.ndarray, pivots: np.ndarray) -> np
             members = some == label
             pending &= ~bits(members)
             sums[label, np.uint64(rows)] += count_bits(bits(members))
-            for row in range(rows):
-                gaps = load(planes, row * width + at, LANES) - pivots[label, row]
-                before = load(lanes, (label * rows + row) * LANES, LANES)
-                store(lanes, (label * rows + row) * LANES, where(members, before + gaps, before))
+            if rows == 6:  # Constants unroll the commonest loops.
+                _add_members(planes, at, members, pivots, label, 6, lanes)
+            elif rows == 3:
+                _add_members(planes, at, members, pivots, label, 3, lanes)
+            else:
+                _add_members(planes, at, members, pivots, label, rows, lanes)
     for center in range(k):
         for row in range(rows):
             sums[center, row] = total(cast(load(lanes, (center * rows + row) * LANES, LANES), np.float64))

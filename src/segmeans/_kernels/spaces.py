@@ -54,7 +54,9 @@ def _clip(x: Vector, low: float, high: float) -> Vector:
 
 
 @helper
-def _scaled(values: Vector, scale: float, offset: float) -> Vector:
+def _scaled(values: Vector, scale: float, offset: float, plain: bool) -> Vector:
+    if plain:
+        return fma(cast(values, np.float32), scale, -offset)
     return _clip(cast(cast(values, np.float64) * scale - offset, np.float32), -_FARTHEST, _FARTHEST)
 
 
@@ -68,10 +70,14 @@ def load_channels(
     """
     count, columns = values.shape
     width, done = planes.shape[1], 0
+    plain = values.itemsize <= 2  # Whether float32 arithmetic gives the same.
+    for row in range(bands.size):
+        offset = table[1, row] / table[0, row]
+        plain &= 2.0**-30 < table[0, row] <= 2.0**10 and offset == np.floor(offset) and abs(offset) < 2.0**17
     if columns == 1:
         done = count - count % 16
         for i in range(0, done, 16):
-            store(planes, at + i, _scaled(load(values, i, 16), table[0, 0], table[1, 0]))
+            store(planes, at + i, _scaled(load(values, i, 16), table[0, 0], table[1, 0], plain))
     elif bands.size == 3 and columns <= 4:
         done, a, c = count - count % 16, bands[0], bands[2]
         scales, offsets = (table[0, a], table[0, 1], table[0, c]), (table[1, a], table[1, 1], table[1, c])
@@ -82,9 +88,9 @@ def load_channels(
             else:
                 four = load(values, 4 * i, 64)
                 first, middle, last = every(four, 0, 4), every(four, 1, 4), every(four, 2, 4)
-            store(planes, a * width + at + i, _scaled(first, scales[0], offsets[0]))
-            store(planes, width + at + i, _scaled(middle, scales[1], offsets[1]))
-            store(planes, c * width + at + i, _scaled(last, scales[2], offsets[2]))
+            store(planes, a * width + at + i, _scaled(first, scales[0], offsets[0], plain))
+            store(planes, width + at + i, _scaled(middle, scales[1], offsets[1], plain))
+            store(planes, c * width + at + i, _scaled(last, scales[2], offsets[2], plain))
     for start in range(done, count, 256):  # In tiles, so that each value is fetched from memory once.
         for row in range(bands.size):
             band, scale, offset = np.uint64(bands[row]), table[0, row], table[1, row]

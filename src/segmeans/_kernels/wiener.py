@@ -7,7 +7,7 @@ costs no precision. NaN marks a pixel that is left out, which counts in no windo
 import numpy as np
 
 from .compile import helper, kernel
-from .vector import Vector, fma, iota, load, maximum, minimum, splat, store, where
+from .vector import Vector, cast, fma, iota, load, maximum, minimum, splat, store, total, where
 
 _WIDTH = 16
 
@@ -50,16 +50,18 @@ def filter_planes(
     holes: bool,
     noise: np.ndarray,
     out: np.ndarray,
-) -> None:
+) -> np.ndarray:
     """Filter `count` pixels from number `start` of a stack of planes of this `shape`, in 3 × 3 windows.
 
     Each row of `raw` is a channel: the first pixel is at ``stride + 1``, and the one above any pixel is
     `stride` before it. Without `holes` there is no NaN. `noise` has a variance for each channel. If it is
     empty, `out` gets instead the local variances, then in as many more rows the local means less the pixels.
+    If `out` is empty too, each channel's sum of local variances is returned.
     """
     (height, width), depth = shape, len(raw)
+    totals = np.zeros(depth)
     for channel in range(depth):
-        level = noise[channel] if noise.size else 0.0
+        level, sums = noise[channel] if noise.size else 0.0, splat(0, raw, _WIDTH)
         done, x, y = 0, start % width, start // width % height
         while done < count:
             up, down, run = stride * (y > 0), stride * (y < height - 1), min(width - x, count - done)
@@ -74,10 +76,14 @@ def filter_planes(
                     centre, shift, variance = _window(raw, source + i, up, down, left, right, False)
                 if noise.size:  # Where there is no variance, 0 / 0 becomes 1.
                     store(out, target + i, fma(shift, minimum(level / variance, 1.0), centre))
+                elif out.size == 0:
+                    sums = where(iota(_WIDTH) < min(run - i, _WIDTH), sums + variance, sums)
                 else:
                     store(out, target + i, variance)
                     store(out, target + depth * out.shape[1] + i, shift)
             done, x, y = done + run, 0, y + 1 if y + 1 < height else 0
+        totals[channel] = total(cast(sums, np.float64))
+    return totals
 
 
 @kernel

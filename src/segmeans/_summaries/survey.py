@@ -138,7 +138,7 @@ def tally_classes(pixels: Pixels, labels: np.ndarray, k: int) -> Tally:
 
     def job(start: int, stop: int) -> Tally:
         for scale in (1.0, 2.0**-32):  # The second only if sums overflow.
-            pivots = np.full((k, pixels.depth), 0.0 if whole else np.nan)
+            pivots = np.full((k, pixels.depth), 0.0 if whole else np.nan, dtype)
             sums = class_sums(_channels(pixels, start, dtype, scale)[0], labels[start:stop], pivots)
             if whole or np.isfinite(sums).all():
                 break

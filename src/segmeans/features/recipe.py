@@ -13,6 +13,7 @@ from .._kernels.planes import new_planes
 from .._kernels.spaces import CIRCULAR, HSL, HSV, LAB, blank, load_channels, transform
 from .._kernels.wiener import filter_planes
 from .._pixels import EVERY_PIXEL, Pixels
+from .._threads import over_slices
 
 _FLAGS = {"native": 0, "hsv": HSV, "hsl": HSL, "lab": LAB, "hybrid": HSL | LAB}
 SPACES = tuple(_FLAGS)
@@ -83,21 +84,33 @@ class Recipe:
             values, keep = pixels.block(start, stop)
             load_channels(values, pixels.bands, loading, planes, 0)
         else:
-            keep = self._filter(pixels, start, stop, noise, planes)
+            keep, _ = self._filter(pixels, start, stop, noise, planes)
         transform(planes, stop - start, *arguments)
         return keep
 
     def windows(self, pixels: Pixels, start: int, stop: int, planes: np.ndarray) -> np.ndarray:
         """Like `fill`, but write each scaled channel's local variance, then its local mean less itself."""
-        return self._filter(pixels, start, stop, np.empty(0), planes)
+        return self._filter(pixels, start, stop, np.empty(0), planes)[0]
+
+    def denoising(self, pixels: Pixels, kept: int) -> "Recipe":
+        """With a Wiener filter whose noise is the mean local variance of these `kept` pixels."""
+
+        def job(start: int, stop: int) -> np.ndarray:
+            return self._filter(pixels, start, stop, np.empty(0), np.empty((0, 0), np.float32))[1]
+
+        sums = np.zeros(pixels.depth)
+        for part in over_slices(job, pixels.size, 2 * self.step, 0.3 * pixels.depth):
+            sums += part
+        return replace(self, noise=tuple((sums / kept).tolist()))
 
     def _filter(
         self, pixels: Pixels, start: int, stop: int, noise: np.ndarray, planes: np.ndarray
-    ) -> np.ndarray:
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The pixels' `keep`, and what `filter_planes` returns."""
         height, width = (1, *pixels.shape)[-2:]
         count, depth, bands = stop - start, pixels.depth, pixels.bands
         if not count:
-            return EVERY_PIXEL
+            return EVERY_PIXEL, np.zeros(depth)
         # (first pixel, pixels, place): the range and the rows around it, in one piece unless they are long.
         stride = 0 if height == 1 else min(width, count + 2)
         if stride in (0, width):
@@ -113,8 +126,8 @@ class Recipe:
                 if keep.size:
                     blank(raw, depth, place + low - first, keep)
                     holes = True
-        filter_planes(raw, stride, (height, width), start, count, holes, noise, planes)
-        return keep[start - low : stop - low]
+        sums = filter_planes(raw, stride, (height, width), start, count, holes, noise, planes)
+        return keep[start - low : stop - low], sums
 
     def normalised(self, moments: np.ndarray, normalize: str | None) -> "Recipe":
         """With this normalisation, from the moments of the features as they are now."""

@@ -12,7 +12,7 @@ from .._cluster.lloyd import lloyd, nearest_centers
 from .._cluster.refining import MOST_ITERATIONS, converged, move, refine, rounded, sweep
 from .._cluster.seeding import find_pillars
 from .._cluster.tracking import STILL, track
-from .._kernels.moments import MEAN, join_moments
+from .._kernels.moments import join_moments
 from .._model import Model, Source
 from .._model.labelling import label_nearest
 from .._pixels import Pixels
@@ -24,7 +24,6 @@ from .._summaries.survey import (
     channel_ranges,
     distinct_values,
     measure_features,
-    measure_windows,
     spread_positions,
     tally_classes,
     values_at,
@@ -109,8 +108,7 @@ class Pillar(Method):
         if recipe is None or not (kept := pixels.kept()):
             return super().segment(pixels, k, source, labels, previous)
         if self.denoise:
-            moments, _ = measure_windows(pixels, pixels, recipe, _NOWHERE)
-            recipe = replace(recipe, noise=tuple(moments[MEAN].tolist()))
+            recipe = recipe.denoising(pixels, kept)
         positions = spread_positions(pixels, self._reduced_size(kept), kept)
         classes = self._cluster(pixels, pixels, recipe, positions, k, labels, previous)
         return classes.model(k, source), classes.counts
