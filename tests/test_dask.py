@@ -142,7 +142,9 @@ def test_zarr_to_zarr_on_two_worker_processes(tmp_path):
         colour = sm.segment(da.from_array(photograph, (128, 256, 3)), 5)
         colour_error = error(photograph, colour)
         floats = result.model.segment(da.from_zarr(tmp_path / "in").astype("f4"), channel_axis=None)
-        np.testing.assert_array_equal(floats.counts, result.counts)  # Its check of the scale is a nested pass.
+        np.testing.assert_array_equal(
+            floats.counts, result.counts
+        )  # Its check of the scale is a nested pass.
     np.testing.assert_array_equal(
         zarr.open_array(tmp_path / "out")[:], sm.segment(volume, 3, channel_axis=None).labels
     )

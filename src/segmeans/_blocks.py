@@ -109,7 +109,9 @@ def _known(name: str, value: Any) -> Any:
 
 
 def _with_alpha(layout: Layout, alpha: bool) -> Layout:
-    return layout if alpha else layout._replace(channels="bgr" if layout.reversed else "rgb")
+    return (
+        layout if alpha else layout._replace(channels="bgr" if layout.reversed else "rgb", blank_alpha=True)
+    )
 
 
 class _Run:

@@ -1,5 +1,6 @@
 """The main entry points."""
 
+from array import array
 from collections.abc import Iterable
 from typing import Any
 
@@ -124,21 +125,13 @@ def fit(
 
 
 def _each(images: Any) -> Iterable[Any]:
-    """The images of an iterable. Nested lists of numbers are one image, as they are to NumPy."""
+    """The images of an iterable. Sequences of numbers, nested or not, are one image, as they are to NumPy."""
     first = images
-    while isinstance(first, list | tuple) and first:
+    while isinstance(first, list | tuple | range | array | bytearray) and first:
         first = first[0]
-    if isinstance(images, list | tuple):
-        return [images] if np.isscalar(first) else images
-    single = is_pillow(images) or any(hasattr(images, name) for name in _ARRAY_PROTOCOLS)
-    return (
-        images
-        if isinstance(images, Iterable) and not single and not isinstance(images, str | bytes | memoryview)
-        else [images]
-    )
-
-
-_ARRAY_PROTOCOLS = ("__array__", "__array_interface__", "__cuda_array_interface__", "__dlpack__")
+    protocols = ("__array__", "__array_interface__", "__cuda_array_interface__", "__dlpack__")
+    single = np.isscalar(first) or is_pillow(images) or any(hasattr(images, name) for name in protocols)
+    return [images] if single or not isinstance(images, Iterable) else images
 
 
 def histogram(image: Any, *, mask: Any = None) -> tuple[np.ndarray, np.ndarray]:

@@ -15,8 +15,8 @@ class Segmenter:
     """Segment frames so that a class keeps its id, and a still scene does not flicker.
 
     Each frame starts from the last one's centres. A fresh search runs beside that, and takes over when it is
-    3% better, so a scene cut is recovered from in the same frame. A frame with too few distinct values, such
-    as a blank one, leaves some classes empty and is then forgotten. A change of size keeps the ids; a change
+    3% better, so a scene cut is recovered from in the same frame. A frame with too few distinct values leaves
+    some classes empty, and a blank one is then forgotten. A change of size keeps the ids; a change
     of dtype or in the number of channels starts afresh.
 
     The parameters are those of `segment`. Use one `Segmenter` for each stream.
@@ -70,6 +70,6 @@ class Segmenter:
         method = find_method(self._method, pixels.depth)
         model, counts = method.segment(pixels.shifted(source.origin), self._k, source, flat, previous)
         self._model = model
-        if model.k and (previous is None or np.count_nonzero(counts) >= min(previous.k, 2)):
+        if np.count_nonzero(counts) > 1:
             self._previous = model
         return finish(model, pixels, labels, flat, counts)

@@ -1,0 +1,102 @@
+"""A volume larger than the workers' memory, from zarr to zarr labels on a local cluster.
+
+``python -m benchmarks.volume [FOLDER]`` needs twice the volume's size of free space there.
+"""
+
+import argparse
+import statistics
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import dask.array as da
+import numpy as np
+import psutil
+import zarr
+from distributed import Client, LocalCluster
+from skimage import data
+
+import segmeans as sm
+
+CHUNK = (32, 1024, 1024)
+K = 4
+
+
+def _slab(block_id: Any = None) -> np.ndarray:
+    """A chunk of shifted photographs with sensor noise."""
+    plane = np.tile(data.camera(), (2, 2)) // 8 * 7
+    noise = np.random.default_rng(block_id).integers(0, 16, CHUNK, np.uint8)
+    return noise + np.stack([np.roll(plane, 7 * z + block_id[0], axis=1) for z in range(CHUNK[0])])
+
+
+def _store(array: Any, path: Path) -> None:
+    """Uncompressed, which makes reading and writing as cheap as they get, and our share the largest."""
+    options: dict[str, Any] = {"chunks": CHUNK, "compressors": None, "config": {"write_empty_chunks": True}}
+    da.store(
+        array, zarr.create_array(path, shape=array.shape, dtype="u1", overwrite=True, **options), lock=False
+    )
+
+
+def _touch(block: np.ndarray) -> np.ndarray:
+    return block[:1, :1, :1].copy()
+
+
+def _seconds(job: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    job()
+    return time.perf_counter() - start
+
+
+def _peak_bytes() -> int:
+    status = Path("/proc/self/status")
+    if not status.exists():
+        return int(psutil.Process().memory_info().rss)
+    return 1024 * int(status.read_text().split("VmHWM:")[1].split()[0])
+
+
+def measure(folder: Path, gigabytes: float, repeats: int = 3) -> dict[str, float]:
+    """Median seconds for segmenting and for reading twice and writing once, and the workers' peak memory."""
+    depth = -(-int(gigabytes * 2**30) // (4 * int(np.prod(CHUNK))))
+    chunks = ((CHUNK[0],) * depth, (CHUNK[1],) * 2, (CHUNK[2],) * 2)
+    options = {"host": "127.0.0.1", "dashboard_address": None, "local_directory": folder}
+    with (
+        LocalCluster(n_workers=2, threads_per_worker=1, memory_limit="1GB", **options) as cluster,
+        Client(cluster) as client,
+    ):
+        _store(da.map_blocks(_slab, chunks=chunks, meta=np.empty((0, 0, 0), "u1")), folder / "volume")
+        volume = da.from_zarr(folder / "volume")
+        sm.segment(volume[: 2 * CHUNK[0]], K, channel_axis=None).counts.compute()  # Loads the kernels.
+
+        def floor() -> None:
+            volume.map_blocks(_touch, chunks=(1, 1, 1)).compute()
+            _store(volume, folder / "labels")
+
+        def segment() -> None:
+            _store(sm.segment(volume, K, channel_axis=None).labels, folder / "labels")
+
+        floor()
+        times = [(_seconds(floor), _seconds(segment)) for _ in range(repeats)]
+        peak = max(client.run(_peak_bytes).values())
+        corner = tuple(slice(-size, None) for size in CHUNK)
+        expected = sm.fit(volume, K, channel_axis=None).segment(volume[corner].compute()).labels
+        np.testing.assert_array_equal(zarr.open_array(folder / "labels")[corner], expected)
+    plain, ours = map(statistics.median, zip(*times, strict=True))
+    return {
+        "GiB": volume.nbytes / 2**30,
+        "segment, s": ours,
+        "read twice and write, s": plain,
+        "ratio": ours / plain,
+        "worker peak, MB": peak / 1e6,
+    }
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", nargs="?", help="where to put the volume; by default the temporary folder")
+    parser.add_argument("--gigabytes", type=float, default=8)
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory(dir=arguments.folder) as scratch:
+        for name, figure in measure(Path(scratch), arguments.gigabytes).items():
+            print(f"{name:24} {figure:8.2f}")
