@@ -80,7 +80,7 @@ class Clip:
             if last is None:
                 tracks = [one for one in self.container.streams.audio if one.start_time is not None]
                 starts = [time * self.stream.time_base, *(one.start_time * one.time_base for one in tracks)]
-                self.start = max(min(starts), 0)
+                self.start = max(min(starts), Fraction(0))
             last = Frame(self._show(item), time, item.duration or step)
             yield last
         if last is None:

@@ -72,6 +72,8 @@ def _write_tiff(file: BinaryIO, picture: Picture) -> None:
     """Each run of similar pages becomes one array, so that a stack is read back as a stack."""
 
     def description(page: Page) -> tuple[Any, ...]:
+        if page.size[1] == 1:  # In a stack, tifffile would take this axis for the samples.
+            return (id(page),)
         return page.size, page.profile, page.density, page.geotags, str(page.nodata)
 
     pages = picture.pages
@@ -82,9 +84,6 @@ def _write_tiff(file: BinaryIO, picture: Picture) -> None:
         for _, group in groupby(pages, description):
             run = list(group)
             page, samples = run[0], run[0].samples()
-            shape = (
-                (*page.size, 1) if samples.shape[1:] == (1,) else samples.shape
-            )  # Or a width of 1 is lost.
             whole = len(run) == len(pages)
             stack = picture.stack if whole and picture.stack else (("I", len(run)),) * (len(run) > 1)
             extras = ["unspecified"] * (page.channels - 1) if page.bands else []
@@ -92,15 +91,15 @@ def _write_tiff(file: BinaryIO, picture: Picture) -> None:
             nodata = [] if page.nodata is None else [(GDAL_NODATA, "s", 0, repr(page.nodata), False)]
             tiff.write(
                 (one.samples() for one in run),
-                shape=(*(length for _, length in stack), *shape),
+                shape=(*(length for _, length in stack), *samples.shape),
                 dtype=samples.dtype,
                 photometric="rgb" if page.colour else "minisblack",
-                planarconfig="contig" if len(shape) == 3 else None,
+                planarconfig="contig" if samples.ndim == 3 else None,
                 extrasamples=extras or None,
                 compression="zlib",
                 iccprofile=page.profile,
                 resolution=page.density and page.density[:2],
                 resolutionunit="inch" if page.density and page.density.absolute else "none",
                 extratags=[*page.geotags, *nodata],
-                metadata={"axes": "".join(axis for axis, _ in stack) + "YXS"[: len(shape)]},
+                metadata={"axes": "".join(axis for axis, _ in stack) + "YXS"[: samples.ndim]},
             )
