@@ -1,0 +1,130 @@
+"""The steps from an image to its regions."""
+
+from typing import Any
+
+import numpy as np
+
+from .._arguments import MAX_CLASSES, whole_number
+from .._kernels.borders import MARGIN, draw_borders, first_pixel
+from .._kernels.forest import number_sets
+from .._kernels.merging import unite_borders
+from .._kernels.runs import absorb, encode
+from .._pixels import Pixels, read_pixels
+from .pieces import Pieces, find_pieces
+from .result import Regions, describe
+from .sketch import Graph, Sketch, make_sketch
+from .thumbnail import BAND, Thumbnail, make_thumbnail
+
+_STRAY = 1e-3  # Cut-off parts of a region under this share of the image simply join a neighbour.
+
+
+def regions(image: Any, n: int = 8, *, mask: Any = None, channels: str | None = None) -> Regions:
+    """Split a 2-D image into n connected regions, much as a person would outline them.
+
+    Parameters
+    ----------
+    image : array_like or Pillow image
+        (height, width) or (height, width, channels), in any real dtype and range. It is never written.
+    n : int
+        Regions wanted, from 1 to 1,024. A plain image gives fewer. When the pixels that are not left out
+        lie in n or more separate pieces, each piece is one region.
+    mask : array_like, optional
+        Zero where pixels are to be left out, as are those that are NaN, infinite, masked or transparent.
+    channels : "rgb", "bgr", "rgba", "bgra", "la" or "bands", optional
+        As in `segment`. There may be up to four.
+
+    Examples
+    --------
+    >>> image = np.zeros((40, 60), np.uint8)
+    >>> image[5:15, 5:15] = image[20:35, 30:50] = 200
+    >>> found = regions(image)
+    >>> found.counts.tolist(), found.centers.tolist(), found.boxes[1].tolist()
+    ([2000, 300, 100], [0.0, 200.0, 200.0], [20, 30, 35, 50])
+    """
+    n = whole_number("n", n, 1, MAX_CLASSES)
+    pixels = _read(image, mask, channels)
+    pixels = pixels.shifted(pixels.find_origin())
+    if not pixels.size:
+        return describe(pixels, Pieces(np.zeros(1, np.int64), np.zeros(0, np.int64), 0, 1), n)
+    kept = pixels.size
+    if n == 1 or not pixels.whole:
+        islands = _islands(pixels)
+        if not 0 < islands.total < n:
+            return describe(pixels, islands, n)
+        kept = int(islands.sizes().sum())
+    thumbnail = make_thumbnail(pixels, kept)
+    # A few spare regions stand in for any that prove to be only the blur of an edge.
+    sketch = make_sketch(thumbnail, pixels.layout.colour, n + n // 8 + 3)
+    pieces, sources = _absorb_strays(*_draw(pixels, thumbnail, sketch))
+    if pieces.total > n:
+        pieces = pieces.renamed(_graph(pieces, sources, sketch, pixels.size).owners(n))
+    return describe(pixels, pieces, n)
+
+
+def _read(image: Any, mask: Any, channels: str | None) -> Pixels:
+    wanted = "pass one 2-D image: (height, width), or (height, width, channels) with 1 to 4 channels"
+    shape = tuple(getattr(image, "shape", (0, 0)))
+    if len(shape) == 2 or (len(shape) == 3 and 1 <= shape[2] <= 4):
+        pixels = read_pixels(image, mask, channels=channels)
+        if len(pixels.shape) == 2:
+            return pixels
+        shape = pixels.array.shape
+    raise ValueError(f"image has shape {shape}; {wanted}")
+
+
+def _islands(pixels: Pixels) -> Pieces:
+    """The connected pieces of the pixels that are not left out."""
+    height, width = pixels.shape
+
+    def job(top: int, bottom: int) -> tuple[np.ndarray, np.ndarray]:
+        _, keep = pixels.block(top * width, bottom * width)
+        return encode(np.zeros((bottom - top, width), np.int16), keep, top * width)
+
+    return find_pieces(job, height, max(BAND // width, 1), pixels.shape)[0]
+
+
+def _draw(pixels: Pixels, thumbnail: Thumbnail, sketch: Sketch) -> tuple[Pieces, np.ndarray]:
+    """The sketch at full size, and the region that each of its pieces came from."""
+    (height, width), rows = pixels.shape, len(sketch.basins)
+    basins, owners = np.pad(sketch.basins, MARGIN, "edge"), sketch.owners.astype(np.int16)
+    bands, stretch = pixels.bands, thumbnail.stretch
+
+    def job(first: int, last: int) -> tuple[np.ndarray, np.ndarray]:
+        top, bottom = first_pixel(first, height, rows), first_pixel(last, height, rows)
+        values, keep = pixels.block(top * width, bottom * width)
+        labels = np.empty((bottom - top, width), np.int16)
+        draw_borders(values, bands, stretch, height, basins, owners, sketch.tones, first, last, labels)
+        return encode(labels, keep, top * width)
+
+    return find_pieces(job, rows + 1, max(BAND * rows // pixels.size, 1), pixels.shape)
+
+
+def _absorb_strays(pieces: Pieces, sources: np.ndarray) -> tuple[Pieces, np.ndarray]:
+    """Join each small piece to a neighbour, unless it is the largest of its region."""
+    while True:
+        sizes = pieces.sizes()
+        largest = np.zeros(sources.max() + 1, np.int64)
+        np.maximum.at(largest, sources, sizes)
+        loose = (sizes < _STRAY * sizes.sum()) & (sizes < largest[sources])
+        names = absorb(pieces.touching(), sizes, loose)
+        total = number_sets(names)
+        if total == pieces.total:
+            return pieces, sources
+        merged = np.empty(total, np.int16)
+        merged[names] = sources
+        merged[names[~loose]] = sources[~loose]
+        pieces, sources = pieces.renamed(names), merged
+
+
+def _graph(pieces: Pieces, sources: np.ndarray, sketch: Sketch, size: int) -> Graph:
+    """The pieces with their own areas and borders, but the classes and edge strengths of their regions."""
+    histograms, ends, borders = sketch.graph
+    scale = sketch.basins.size / size
+    shares = histograms / histograms.sum(axis=1, keepdims=True)
+    touching = pieces.touching()
+    lengths = np.repeat(touching[:, 2:] * scale**0.5, 2, axis=1).astype(np.float32)
+    pairs, sums = unite_borders(touching[:, :2].astype(np.int32), lengths, pieces.total)
+    strengths = np.zeros((len(histograms),) * 2, np.float32)
+    strengths[ends[:, 0], ends[:, 1]] = strengths[ends[:, 1], ends[:, 0]] = borders[:, 1] / borders[:, 0]
+    sums[:, 1] *= strengths[sources[pairs[:, 0]], sources[pairs[:, 1]]]
+    return Graph((shares[sources] * pieces.sizes()[:, None] * scale).astype(np.float32), pairs, sums)

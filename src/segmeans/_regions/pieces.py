@@ -1,0 +1,56 @@
+"""Connected pieces of a full-size label image, held as runs."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from .._kernels.forest import number_sets
+from .._kernels.runs import connect, contacts
+from .._threads import over_slices
+
+_RUNS = 1 << 20  # Taken in one kernel call.
+
+
+class Pieces(NamedTuple):
+    """Runs as in `_kernels.runs`, labelled by pieces numbered in reading order."""
+
+    starts: np.ndarray
+    labels: np.ndarray
+    total: int
+    width: int
+
+    def sizes(self) -> np.ndarray:
+        """Pixels in each piece."""
+        return np.bincount(self.labels + 1, np.diff(self.starts), self.total + 1)[1:].astype(np.int64)
+
+    def touching(self) -> np.ndarray:
+        """The rows of `contacts` for the whole image."""
+        return np.concatenate(
+            [contacts(self.starts, self.labels, self.width, *span) for span in _spans(self.labels.size)]
+        )
+
+    def renamed(self, names: np.ndarray) -> "Pieces":
+        """With piece i as `names[i]`. Pieces given the same name become one."""
+        return self._replace(labels=np.append(names, -1)[self.labels], total=int(names.max(initial=-1)) + 1)
+
+
+def find_pieces(
+    job: Callable[[int, int], tuple[np.ndarray, np.ndarray]], rows: int, step: int, shape: tuple[int, ...]
+) -> tuple[Pieces, np.ndarray]:
+    """The 4-connected pieces of the runs that `job` gives for slices of `rows`, and the label of each."""
+    height, width = shape
+    parts = list(over_slices(job, rows, step, height * width / rows))
+    starts = np.concatenate([*(part[0] for part in parts), [height * width]])
+    labels = np.concatenate([part[1] for part in parts])
+    numbers = np.empty(labels.size, np.int64)
+    for span in _spans(labels.size):
+        connect(starts, labels, width, *span, numbers)
+    total = number_sets(numbers)
+    sources = np.empty(total + 1, np.int16)
+    sources[numbers] = labels
+    return Pieces(starts, numbers, total, width), sources[:-1]
+
+
+def _spans(size: int) -> Iterable[tuple[int, int]]:
+    return ((first, min(first + _RUNS, size)) for first in range(0, size, _RUNS))

@@ -1,0 +1,98 @@
+"""The result of `regions`."""
+
+from typing import Any
+
+import numpy as np
+
+from .._kernels.runs import decode, measure
+from .._model.render import Canvas, render
+from .._pixels import Pixels
+from .pieces import Pieces
+from .thumbnail import BAND, safe_factor
+
+
+class Regions:
+    """Connected regions of an image, numbered from the largest. Get them from `regions`.
+
+    Attributes
+    ----------
+    labels : array
+        (height, width) of uint8, or uint16 when more than 255 regions were asked for or found (uint32 if
+        a mask leaves more than 65,535 pieces). Each region is 4-connected.
+    """
+
+    __slots__ = ("_boxes", "_canvas", "_centers", "_counts", "_origin", "labels")
+
+    def __init__(
+        self,
+        labels: np.ndarray,
+        counts: np.ndarray,
+        centers: np.ndarray,
+        boxes: np.ndarray,
+        canvas: Canvas,
+        origin: int,
+    ) -> None:
+        self.labels, self._counts, self._centers, self._boxes = labels, counts, centers, boxes
+        self._canvas, self._origin = canvas, origin
+
+    def __repr__(self) -> str:
+        return f"<Regions: {self.n} in {self.labels.shape}>"
+
+    @property
+    def n(self) -> int:
+        """Regions found."""
+        return len(self._counts)
+
+    @property
+    def ignored(self) -> int:
+        """The label of pixels left out: the largest value of the labels' dtype."""
+        return int(np.iinfo(self.labels.dtype).max)
+
+    @property
+    def counts(self) -> np.ndarray:
+        """Pixels in each region."""
+        return self._counts.copy()
+
+    @property
+    def fractions(self) -> np.ndarray:
+        """Each region's share of the pixels that are not left out."""
+        return self._counts / max(self._counts.sum(), 1)
+
+    @property
+    def centers(self) -> np.ndarray:
+        """Mean colours: float64 in the image's units and channel order, (n,) or (n, channels)."""
+        centers = self._centers + float(self._origin)
+        return centers[:, 0] if centers.shape[1] == 1 else centers
+
+    @property
+    def boxes(self) -> np.ndarray:
+        """(n, 4) of top, left, bottom and right: a region lies within ``[top:bottom, left:right]``."""
+        return self._boxes.copy()
+
+    def render(self, *, fill: Any = None, out: np.ndarray | None = None) -> np.ndarray:
+        """Each pixel as its region's mean colour. The details are those of `Segmentation.render`."""
+        return render(self.labels, self._canvas.palette(self._centers, self._origin, fill), self._canvas, out)
+
+
+def describe(pixels: Pixels, pieces: Pieces, asked: int) -> Regions:
+    """Number the pieces from the largest, equals in reading order, and label and measure them."""
+    sizes, total = pieces.sizes(), pieces.total
+    order = np.argsort(-sizes, kind="stable")
+    ranks = np.empty(total, np.int64)
+    ranks[order] = np.arange(total)
+    starts, names, _, width = pieces.renamed(ranks)
+    labels = np.empty(pixels.size, np.min_scalar_type(max(asked, total)))
+    members, sums = np.zeros((2, total, pixels.depth))
+    boxes = np.zeros((total, 4), np.int64)
+    factor = safe_factor(*pixels.extent()) if total and pixels.dtype == np.float64 else 1.0
+    step = max(BAND // width, 1) * width
+    for start in range(0, pixels.size, step):
+        stop = min(start + step, pixels.size)
+        first, last = np.searchsorted(starts, (start, stop)).tolist()
+        decode(starts, names, first, last, labels)
+        values, _ = pixels.block(start, stop)
+        measure(values, factor, starts[first : last + 1], names[first:last], width, members, sums, boxes)
+    counts = sizes[order]
+    centers = (members + sums / counts[:, None]) / factor
+    canvas = Canvas(pixels.layout, pixels.array.dtype)
+    return Regions(labels.reshape(pixels.shape), counts, centers, boxes, canvas, pixels.origin)

@@ -1,0 +1,113 @@
+"""Regions of a thumbnail: watershed basins, merged by their colour classes and the edges between them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .._cluster.lloyd import lloyd, nearest_centers
+from .._kernels.basins import basin_contacts, basin_tones, count_classes, slopes, watershed
+from .._kernels.merging import CLASSES, merge, unite_borders
+from .._kernels.planes import new_planes, spread_ranks, to_planes
+from .._kernels.spaces import LAB, transform
+from .._pixels import read_only
+from .._summaries.points import Points, to_cells
+from .thumbnail import Thumbnail
+
+# Shading changes lightness within one object, so it counts for less than colour: a little less in edges,
+# and much less in classes.
+_LIGHTNESS_IN_EDGES, _LIGHTNESS_IN_CLASSES = 0.65, 0.35
+_SAMPLE, _ITERATIONS = 2048, 3
+
+
+class Graph(NamedTuple):
+    """Regions and their borders, as `_kernels.merging` describes them."""
+
+    histograms: np.ndarray
+    ends: np.ndarray
+    borders: np.ndarray
+
+    def owners(self, wanted: int) -> np.ndarray:
+        """Each region's new number, once merging has left `wanted` of them or none that touch."""
+        return merge(self.histograms.copy(), self.ends.copy(), self.borders.copy(), wanted)
+
+    def contracted(self, owners: np.ndarray) -> "Graph":
+        """The graph of the merged regions."""
+        count = int(owners.max()) + 1
+        places = (owners[:, None] * CLASSES + np.arange(CLASSES)).ravel()
+        histograms = np.bincount(places, self.histograms.ravel()).astype(np.float32).reshape(count, CLASSES)
+        ends = owners[self.ends]
+        apart = ends[:, 0] != ends[:, 1]
+        return Graph(histograms, *unite_borders(ends[apart], self.borders[apart], count))
+
+
+class Sketch(NamedTuple):
+    """The basin of each cell, the region and tone of each basin, and the graph of the regions."""
+
+    basins: np.ndarray
+    owners: np.ndarray
+    tones: np.ndarray
+    graph: Graph
+
+
+def make_sketch(thumbnail: Thumbnail, colour: bool, wanted: int) -> Sketch:
+    """At most `wanted` regions, or one for each island of cells. `colour` says that the bands are sRGB."""
+    shares = thumbnail.shares
+    grid, size = shares.shape, shares.size
+    colours, empty = thumbnail.colours.reshape(size, -1), shares == 0
+    nearest = _nearest_filled(empty)
+    planes = _features(colours[nearest], colour)
+    slope = np.empty(grid, np.float32)
+    planes[0] *= _LIGHTNESS_IN_EDGES
+    slopes(planes, slope)
+    if colour:
+        planes[0] *= _LIGHTNESS_IN_CLASSES / _LIGHTNESS_IN_EDGES
+    basins, count = _basins(slope, empty)
+    flat = basins.reshape(-1)
+    histograms = np.zeros((count, CLASSES), np.float32)
+    count_classes(flat, _classes(planes, empty), shares.reshape(-1), histograms)
+    tones = np.empty((count, colours.shape[1] + 1), np.float32)
+    basin_tones(flat, slope.reshape(-1), colours, thumbnail.variances.reshape(-1), tones)
+    graph = Graph(histograms, *unite_borders(*basin_contacts(basins, slope), count))
+    owners = graph.owners(wanted)
+    return Sketch(flat[nearest].reshape(grid), owners, tones, graph.contracted(owners))
+
+
+def _nearest_filled(empty: np.ndarray) -> np.ndarray | slice:
+    """A flat index that swaps each empty cell for the nearest other, so that a mask's outline is no edge."""
+    if not empty.any():
+        return slice(None)
+    from scipy.ndimage import distance_transform_edt  # Slow to import, and only masks need it.
+
+    rows, columns = distance_transform_edt(empty, return_distances=False, return_indices=True)
+    return (rows * empty.shape[1] + columns).ravel()
+
+
+def _features(colours: np.ndarray, colour: bool) -> np.ndarray:
+    """Planes of CIELAB, or of other bands on the scale of its lightness."""
+    size, depth = colours.shape
+    planes = new_planes(depth, size, np.float32)
+    to_planes(read_only(colours), np.arange(depth), 1.0 if colour else 100.0, planes)
+    if colour:
+        transform(planes, size, LAB, 1.0, np.empty((2, 0)), False)
+    return planes
+
+
+def _basins(slope: np.ndarray, empty: np.ndarray) -> tuple[np.ndarray, int]:
+    """The watershed of a slope with shallow dimples, which give an even ramp basins of its own."""
+    rows, columns = slope.shape
+    down, along = (np.abs(np.arange(length, dtype=np.float32) % 8 - 4) * 0.01 for length in slope.shape)
+    heights = np.full((rows + 2, columns + 2), np.inf, np.float32)
+    np.multiply(slope, 1 + down[:, None] + along, out=heights[1:-1, 1:-1], where=~empty)
+    basins = np.empty(slope.shape, np.int32)
+    return basins, watershed(heights, basins)
+
+
+def _classes(planes: np.ndarray, empty: np.ndarray) -> np.ndarray:
+    """Each cell's class, from a quick k-means of a sample."""
+    filled, dims = np.flatnonzero(~empty), len(planes)
+    chosen = filled[spread_ranks(min(_SAMPLE, filled.size), filled.size)]
+    sample = Points(new_planes(dims, chosen.size, np.float32), chosen.size, dims, False)
+    sample.planes[:, : chosen.size] = planes[:, chosen]
+    seeds = to_cells(sample, CLASSES)
+    centers = lloyd(sample, seeds.planes[:dims, : seeds.size].T, _ITERATIONS, 0.0).centers
+    return nearest_centers(Points(planes, empty.size, dims, False), centers).labels
