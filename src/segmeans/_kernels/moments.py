@@ -91,10 +91,7 @@ def _add_members(
 ) -> None:
     for row in range(rows):
         place = (label * rows + row) * LANES
-        gaps, before = (
-            load(planes, row * planes.shape[1] + at, LANES) - pivots[label, row],
-            load(lanes, place, LANES),
-        )
+        gaps, before = load(planes, row * planes.shape[1] + at, LANES) - pivots[label, row], load(lanes, place, LANES)
         store(lanes, place, where(members, before + gaps, before))
 
 
