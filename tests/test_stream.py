@@ -1,3 +1,4 @@
+import gc
 import itertools
 import tracemalloc
 
@@ -38,12 +39,12 @@ def test_the_first_frame_is_a_fresh_fit_and_repeating_it_changes_nothing(method)
         assert_array_equal(segmenter.model.segment(PHOTOGRAPH).labels, result.labels)
 
 
-@pytest.mark.parametrize("method", ["kmeans", "pillar"])
+@pytest.mark.parametrize("method", ["kmeans", sm.methods.KMeans("lab")])
 def test_a_class_keeps_its_id_as_it_moves_and_passes_another_in_brightness(method):
     rng, segmenter, ids = np.random.default_rng(0), sm.Segmenter(3, method=method), set()
     for step in range(20):
         frame = np.full((150, 150, 3), (20, 20, 120))
-        frame[10:60, 4 * step : 4 * step + 60] = (90 + 8 * step, 30, 30)
+        frame[10:60, 4 * step : 4 * step + 60] = (130 + 6 * step, 30, 30)
         frame[90:140, 50:110] = (30, 250 - 8 * step, 30)
         labels = segmenter(noisy(frame, rng)).labels
         ids.add((labels[75, 5], labels[30, 4 * step + 30], labels[110, 80]))
@@ -145,6 +146,7 @@ def test_memory_is_flat(count):
     for _ in range(2):
         for at in range(count // 2):
             segmenter(scenes[at // 5 % 3], out=out)
+        gc.collect()  # Empties the interpreter's free lists.
         sizes.append(tracemalloc.get_traced_memory()[0])
     tracemalloc.stop()
     assert sizes[1] - sizes[0] < 20_000
