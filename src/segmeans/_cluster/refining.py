@@ -128,7 +128,9 @@ def _band_width(sample: Points, centers: np.ndarray, dtype: np.dtype) -> float:
 class _Band:
     """The pixels whose margin was under `width` in a pass with the centres `start`. Empties `pieces`."""
 
-    def __init__(self, pieces: dict[int, np.ndarray], start: np.ndarray, sums: np.ndarray, width: float) -> None:
+    def __init__(
+        self, pieces: dict[int, np.ndarray], start: np.ndarray, sums: np.ndarray, width: float
+    ) -> None:
         self._start, self._sums, self._width = start, sums, width
         self._blocks, self._ends = np.array(list(pieces)), np.cumsum([p.shape[1] for p in pieces.values()])
         size, dims = int(self._ends[-1]), start.shape[1]

@@ -44,10 +44,16 @@ def find_margins(planes: np.ndarray, table: np.ndarray, labels: np.ndarray) -> n
     A margin is how much farther the second nearest is, less what rounding could add. A point whose first
     coordinate is NaN gets the largest value of the labels' unsigned type.
     """
-    dims, margins, spare = table.shape[1], np.empty(labels.size + LANES, np.float32), np.empty(LANES, np.int32)
+    dims, margins, spare = (
+        table.shape[1],
+        np.empty(labels.size + LANES, np.float32),
+        np.empty(LANES, np.int32),
+    )
     for at in range(0, labels.size, LANES):
         # A constant lets the compiler keep the hybrid space's points in registers.
-        found, first, second = _two_nearest(planes, at, table, 6) if dims == 6 else _two_nearest(planes, at, table, dims)
+        found, first, second = (
+            _two_nearest(planes, at, table, 6) if dims == 6 else _two_nearest(planes, at, table, dims)
+        )
         store(margins, at, sqrt(second) * (1 - (dims + 4) * 2.0**-21) - sqrt(first))
         if at + LANES <= labels.size:
             store(labels, at, found)

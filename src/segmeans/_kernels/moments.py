@@ -63,6 +63,16 @@ def row_moments(planes: np.ndarray, count: int, moments: np.ndarray) -> None:
 
 
 @kernel
+def gather_columns(
+    planes: np.ndarray, start: int, positions: np.ndarray, out: np.ndarray, first: int
+) -> None:
+    """``out[:, first + i] = planes[:, positions[i] - start]``."""
+    for row in range(len(out)):
+        for i in range(positions.size):
+            out[row, np.uint64(first + i)] = planes[row, np.uint64(positions[i] - start)]
+
+
+@kernel
 def join_moments(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     """The moments of two sets together."""
     both = np.empty(a.shape)
@@ -91,7 +101,10 @@ def _add_members(
 ) -> None:
     for row in range(rows):
         place = (label * rows + row) * LANES
-        gaps, before = load(planes, row * planes.shape[1] + at, LANES) - pivots[label, row], load(lanes, place, LANES)
+        gaps, before = (
+            load(planes, row * planes.shape[1] + at, LANES) - pivots[label, row],
+            load(lanes, place, LANES),
+        )
         store(lanes, place, where(members, before + gaps, before))
 
 

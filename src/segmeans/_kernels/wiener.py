@@ -7,9 +7,8 @@ costs no precision. NaN marks a pixel that is left out, which counts in no windo
 import numpy as np
 
 from .compile import helper, kernel
+from .planes import LANES
 from .vector import Vector, cast, fma, iota, load, maximum, minimum, splat, store, total, where
-
-_WIDTH = 16
 
 
 @helper
@@ -26,13 +25,13 @@ def _window(raw: np.ndarray, at: int, up: int, down: int, left: int, right: int,
 
     `left` and `right` are the lanes of the row's first and last pixels.
     """
-    centre, zero = load(raw, at, _WIDTH), splat(0, raw, _WIDTH)
-    first, last, sums = iota(_WIDTH) == left, iota(_WIDTH) == right, (zero, zero, zero + 9.0)
+    centre, zero = load(raw, at, LANES), splat(0, raw, LANES)
+    first, last, sums = iota(LANES) == left, iota(LANES) == right, (zero, zero, zero + 9.0)
     for line in range(3):
         place = at - up if line == 0 else at + down if line == 2 else at
-        middle = load(raw, place, _WIDTH)
-        sums = _add(where(first, middle, load(raw, place - 1, _WIDTH)) - centre, holes, sums)
-        sums = _add(where(last, middle, load(raw, place + 1, _WIDTH)) - centre, holes, sums)
+        middle = load(raw, place, LANES)
+        sums = _add(where(first, middle, load(raw, place - 1, LANES)) - centre, holes, sums)
+        sums = _add(where(last, middle, load(raw, place + 1, LANES)) - centre, holes, sums)
         if line != 1:
             sums = _add(middle - centre, holes, sums)
     share = 1.0 / sums[2]
@@ -61,23 +60,23 @@ def filter_planes(
     (height, width), depth = shape, len(raw)
     totals = np.zeros(depth)
     for channel in range(depth):
-        level, sums = noise[channel] if noise.size else 0.0, splat(0, raw, _WIDTH)
+        level, sums = noise[channel] if noise.size else 0.0, splat(0, raw, LANES)
         done, x, y = 0, start % width, start // width % height
         while done < count:
             up, down, run = stride * (y > 0), stride * (y < height - 1), min(width - x, count - done)
             source, target = channel * raw.shape[1] + stride + 1 + done, channel * out.shape[1] + done
-            for i in range(0, run, _WIDTH):
-                left, right = max(-x - i, -1), min(width - 1 - x - i, _WIDTH)
+            for i in range(0, run, LANES):
+                left, right = max(-x - i, -1), min(width - 1 - x - i, LANES)
                 if holes:
                     centre, shift, variance = _window(raw, source + i, up, down, left, right, True)
-                elif left < 0 and right == _WIDTH:  # Constants, so that the tests for edges compile away.
+                elif left < 0 and right == LANES:  # Constants, so that the tests for edges compile away.
                     centre, shift, variance = _window(raw, source + i, up, down, -1, -1, False)
                 else:
                     centre, shift, variance = _window(raw, source + i, up, down, left, right, False)
                 if noise.size:  # Where there is no variance, 0 / 0 becomes 1.
                     store(out, target + i, fma(shift, minimum(level / variance, 1.0), centre))
                 elif out.size == 0:
-                    sums = where(iota(_WIDTH) < min(run - i, _WIDTH), sums + variance, sums)
+                    sums = where(iota(LANES) < min(run - i, LANES), sums + variance, sums)
                 else:
                     store(out, target + i, variance)
                     store(out, target + depth * out.shape[1] + i, shift)

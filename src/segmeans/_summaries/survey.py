@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._kernels.moments import HIGH, class_sums, join_moments, note_distinct, row_moments
+from .._kernels.moments import HIGH, class_sums, gather_columns, join_moments, note_distinct, row_moments
 from .._kernels.planes import locate_ranks, new_planes, spread_ranks, to_planes
 from .._kernels.spaces import blank
 from .._pixels import Pixels
@@ -92,14 +92,13 @@ def _measure(
     positions: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
     sample = new_planes(rows, positions.size, np.float32)
-    firsts = positions.searchsorted(np.arange(0, pixels.size + 2 * step, step))
+    firsts = positions.searchsorted(np.arange(0, pixels.size + 2 * step, step)).tolist()
 
     def job(start: int, stop: int) -> np.ndarray:
         planes, moments = new_planes(rows, stop - start, np.float32), np.empty((HIGH + 1, measured))
         keep = fill(pixels, start, stop, planes)
         first, last = firsts[start // step], firsts[start // step + 1]
-        if first < last:
-            sample[:, first:last] = planes.take(positions[first:last] - start, axis=1)
+        gather_columns(planes, start, positions[first:last], sample, first)
         keep = keep if own is pixels else own.block(start, stop)[1]
         if keep.size:
             blank(planes, measured, 0, keep)

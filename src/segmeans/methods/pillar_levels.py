@@ -7,7 +7,7 @@ import numpy as np
 from .._cluster.lloyd import lloyd
 from .._cluster.refining import MOST_ITERATIONS
 from .._cluster.seeding import find_pillars
-from .._cluster.tracking import STILL
+from .._cluster.tracking import ADOPT, STILL
 from .._kernels.levels import run_means
 from .._kernels.planes import spread_ranks
 from .._model import Model, Source
@@ -48,7 +48,13 @@ def cut_levels(
     start = rows[find_pillars(rows, k, weights, alpha, beta).indices]
     start = lloyd(make_points(rows, weights), start, MOST_ITERATIONS, LLOYD_TOLERANCE).centers
     points = make_points(features[:, None], counts.astype(np.float64))
-    centers = np.unique(lloyd(points, np.resize(start, (k, 1)), MOST_ITERATIONS, 0.0).centers)
+    fit = lloyd(points, np.resize(start, (k, 1)), MOST_ITERATIONS, 0.0)
+    before = previous._thresholds if previous and previous.k == k else None
+    old = _edges(values.searchsorted([] if before is None else before, "right"), values.size)
+    if warm_start := before is not None and np.diff(old).all():
+        warm = lloyd(points, run_means(features, counts, old), MOST_ITERATIONS, 0.0)
+        fit = warm if warm.error <= ADOPT * fit.error else fit
+    centers = np.unique(fit.centers)
 
     middles = (centers[:-1] + centers[1:]) / 2
     cuts, firsts = np.unique(features.searchsorted(middles, "right"), return_index=True)
@@ -60,19 +66,16 @@ def cut_levels(
             np.ldexp(middles + scaled[0], exponent), values[cuts - 1], np.nextafter(values[cuts], -np.inf)
         )
 
-    if previous and previous._thresholds is not None and previous.k == cuts.size + 1:
-        old = values.searchsorted(previous._thresholds, "right")
-        filled = np.diff(_edges(old, values.size)).all()
-        if filled and _error(features, counts, old) <= STILL * _error(features, counts, cuts):
-            cuts, thresholds = old, previous._thresholds
-    return Model("pillar", k, source, run_means(values, counts, _edges(cuts, values.size)), thresholds)
+    edges = _edges(cuts, values.size)
+    if warm_start and _error(features, counts, old) <= STILL * _error(features, counts, edges):
+        edges, thresholds = old, before
+    return Model("pillar", k, source, run_means(values, counts, edges), thresholds)
 
 
 def _edges(cuts: np.ndarray, size: int) -> np.ndarray:
     return np.concatenate(([0], cuts, [size]))
 
 
-def _error(features: np.ndarray, counts: np.ndarray, cuts: np.ndarray) -> float:
-    edges = _edges(cuts, features.size)
+def _error(features: np.ndarray, counts: np.ndarray, edges: np.ndarray) -> float:
     with np.errstate(under="ignore"):
         return float((features - np.repeat(run_means(features, counts, edges), np.diff(edges))) ** 2 @ counts)

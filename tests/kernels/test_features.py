@@ -1,0 +1,108 @@
+"""The kernels of spaces and wiener, through the recipe that lays out their arguments."""
+
+import itertools
+from dataclasses import replace
+
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from segmeans._kernels.planes import new_planes
+from segmeans._kernels.wiener import window_moments
+from segmeans._pixels import read_pixels
+from segmeans.features.recipe import HUES, Recipe
+from tests.reference import spaces, wiener
+
+SHAPES = st.sampled_from([(1,), (77,), (1, 40), (40, 1), (5, 33), (3, 100), (3, 4, 7)])
+
+
+def features(recipe, pixels, cuts=()):
+    edges, parts = [0, *sorted(cut % (pixels.size + 1) for cut in cuts), pixels.size], []
+    for start, stop in itertools.pairwise(edges):
+        planes = new_planes(recipe.dims, stop - start, np.float32)
+        keep = recipe.fill(pixels, start, stop, planes)
+        parts.append(planes[:, : stop - start].T.copy())
+        parts[-1][np.flatnonzero(keep == 0)] = np.nan
+    return np.concatenate(parts)
+
+
+def colour(space, hue, **rest):
+    return Recipe(space, hue, 255.0, (0.0,) * 3, (255.0,) * 3, **rest)
+
+
+@given(
+    seed=st.integers(0, 999),
+    size=st.sampled_from([1, 15, 33, 1031]),
+    levels=st.sampled_from([[0, 255], [0, 1, 2, 10, 11, 254, 255], range(256)]),
+    space=st.sampled_from(["hsv", "hsl", "lab", "hybrid"]),
+    hue=st.sampled_from(HUES),
+)
+def test_colour_spaces(seed, size, levels, space, hue):
+    image = np.random.default_rng(seed).choice(levels, (1, size, 3)).astype(np.uint8)
+    found, expected = (
+        features(colour(space, hue), read_pixels(image)),
+        spaces.convert(image[0] / 255, space, hue),
+    )
+    tolerance = {"lab": [0.006] * 3, "hybrid": [1e-6] * 3 + [0.006] * 3}.get(space, 1e-6)
+    assert (np.abs(found - expected) <= tolerance).all()
+
+
+def test_logistic():
+    values = np.linspace(-200, 200, 4001)
+    recipe = Recipe("native", "circular", None, (0.0,), (0.5,), None, (0.0,), (1.0,), True)
+    np.testing.assert_allclose(
+        features(recipe, read_pixels(values))[:, 0], 1 / (1 + np.exp(-values)), 1e-5, 1e-17
+    )
+
+
+@given(
+    seed=st.integers(0, 999),
+    shape=SHAPES,
+    top=st.sampled_from([1, 2, 256]),
+    holes=st.sampled_from([0, 0.02, 0.7]),
+    cuts=st.lists(st.integers(0, 300), max_size=4),
+)
+def test_three_by_three_filter(seed, shape, top, holes, cuts):
+    rng = np.random.default_rng(seed)
+    image, mask = rng.integers(0, top, (*shape, 2), np.uint8), rng.random(shape) >= holes
+    mask.flat[0] = True
+    pixels = read_pixels(image, mask, channel_axis=-1)
+    recipe = Recipe("native", "circular", None, (0.0, 0.0), (255.0, 255.0)).denoising(pixels, mask.sum())
+    expected = [wiener.wiener(np.where(mask, image[..., channel], np.nan)).ravel() for channel in range(2)]
+    np.testing.assert_allclose(features(recipe, pixels, cuts).T * 256, expected, 1e-5, 1e-3)
+
+
+@given(
+    seed=st.integers(0, 999),
+    shape=SHAPES,
+    hue=st.sampled_from(HUES),
+    denoise=st.booleans(),
+    dtype=st.sampled_from(["u1", ">u2", "f8"]),
+    cuts=st.lists(st.integers(0, 300), max_size=6),
+)
+def test_bits_do_not_depend_on_block_lane_layout_or_dtype(seed, shape, hue, denoise, dtype, cuts):
+    rng = np.random.default_rng(seed)
+    image, mask = rng.integers(0, 256, (*shape, 3), np.uint8), rng.random(shape) > 0.01
+    recipe = colour(
+        "hybrid", hue, means=(0, 0, 0.5, 50, 0, 0), gains=(2, 2, 2, 0.03, 0.02, 0.02), squash=True
+    )
+    recipe = replace(recipe, noise=(0.02, 0.05, 0.1)) if denoise else recipe
+    other = np.asfortranarray(image[..., [2, 1, 0, 0]].astype(dtype))
+    np.testing.assert_array_equal(
+        features(recipe, read_pixels(other, mask, channel_axis=-1, channels="bgr"), cuts),
+        features(recipe, read_pixels(image, mask, channel_axis=-1)),
+    )
+
+
+@given(
+    seed=st.integers(0, 999),
+    size=st.sampled_from([1, 3, 7]),
+    height=st.integers(1, 5),
+    width=st.integers(1, 37),
+)
+def test_windows_of_any_size(seed, size, height, width):
+    rng = np.random.default_rng(seed)
+    plane = np.where(rng.random((height, width)) < 0.2, np.nan, rng.random((height, width)))
+    shifts, variances = np.empty((2, height, width))
+    window_moments(np.pad(plane, size // 2, "edge"), size, shifts, variances)
+    np.testing.assert_allclose((plane + shifts, variances), wiener.local_moments(plane, size), atol=1e-14)

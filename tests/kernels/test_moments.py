@@ -1,0 +1,83 @@
+"""The kernels of moments and margins."""
+
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from segmeans._kernels.margins import collect_band, find_margins
+from segmeans._kernels.moments import class_sums, gather_columns, join_moments, note_distinct, row_moments
+from segmeans._pixels import read_only
+from segmeans._summaries.points import make_points
+from tests.reference import moments as reference
+
+SEEDS, SIZES, DIMS = st.integers(0, 999), st.sampled_from([2, 31, 33, 1001]), st.sampled_from([1, 3, 6, 7])
+
+
+def planes_of(points, dtype=np.float32):
+    return make_points(points, dtype=dtype).planes
+
+
+@given(SEEDS, SIZES, DIMS, st.sampled_from([0, 1e-3, 1]))
+def test_moments_of_two_halves(seed, size, dims, spread):
+    rng = np.random.default_rng(seed)
+    points = (100.1 + spread * rng.normal(size=(size, dims))).astype(np.float32)
+    points[1:][rng.random(size - 1) < 0.3] = np.nan
+    halves = np.empty((2, 5, dims))
+    for half, some in zip(halves, np.split(points, [rng.integers(size)]), strict=True):
+        row_moments(planes_of(some), len(some), half)
+    np.testing.assert_allclose(join_moments(*halves), reference.moments(points), 1e-5)
+
+
+@given(SEEDS, SIZES, DIMS, st.sampled_from([1, 5, 40]))
+def test_class_sums(seed, size, dims, k):
+    rng = np.random.default_rng(seed)
+    points, labels = (
+        rng.integers(0, 256, (size, dims)),
+        rng.choice([*range(k), 255], size + 1).astype("u1")[1:],
+    )
+    pivots = rng.integers(0, 256, (k, dims)).astype(np.float32)
+    found = class_sums(planes_of(points), labels, pivots)
+    np.testing.assert_array_equal(found, reference.class_sums(points, labels, pivots))
+
+
+def test_pivots_are_taken_from_the_first_members():
+    pivots = np.full((3, 1), np.nan)
+    sums = class_sums(planes_of(np.array([[0.1], [9], [0.1], [10]]), float), np.uint8([2, 0, 2, 0]), pivots)
+    np.testing.assert_array_equal(pivots[:, 0], [9, np.nan, 0.1])
+    assert sums.tolist() == [[1, 2], [0, 0], [0, 2]]
+
+
+@given(SEEDS, SIZES, DIMS, st.sampled_from([1, 4, 2000]))
+def test_distinct_points(seed, size, dims, most):
+    rng = np.random.default_rng(seed)
+    points, keep = rng.integers(0, 3, (size, dims)), read_only(rng.integers(0, 2, size, np.uint8))
+    found, present = np.empty((most, dims)), set(map(tuple, points[keep != 0].tolist()))
+    count = note_distinct(planes_of(points, float), size, keep, found, 0)
+    noted = set(map(tuple, found[:count].tolist()))
+    assert noted <= present and len(noted) == count == min(most, len(present))
+
+
+def test_gather_columns():
+    planes, out = np.arange(10, dtype=np.float32).reshape(2, 5), np.zeros((2, 3), np.float32)
+    gather_columns(planes, 100, np.array([101, 104]), out, 1)
+    assert out.tolist() == [[0, 1, 4], [0, 6, 9]]
+
+
+@given(SEEDS, SIZES, DIMS, st.sampled_from([2, 5, 30]))
+def test_margins_and_their_band(seed, size, dims, k):
+    rng = np.random.default_rng(seed)
+    points, centers = rng.random((size, dims), np.float32), rng.random((k, dims), np.float32)
+    nearest, exact = reference.margins(points, centers)
+    kept = rng.random(size) > 0.1
+    points[~kept, 0] = np.nan
+    planes, labels = planes_of(np.pad(points, ((0, 0), (0, 2)))), np.empty(size + 1, np.uint8)[1:]
+    margins = find_margins(planes, centers, labels)
+    np.testing.assert_array_equal(labels, np.where(kept, nearest, 255))
+    shortfall = (exact - margins[:size])[kept]
+    assert ((shortfall > 0) & (shortfall < 2e-5)).all()
+
+    near = np.flatnonzero(kept & (margins[:size] < 0.125))
+    assert collect_band(planes, labels, k, margins, 0.125) == near.size
+    np.testing.assert_array_equal(
+        planes[:, : near.size].T, np.column_stack([points[near], labels[near], near])
+    )
