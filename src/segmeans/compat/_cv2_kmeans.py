@@ -5,15 +5,15 @@ from typing import NamedTuple
 import numpy as np
 
 from .._cluster.converge import converge, fill_empty
-from .._cluster.lloyd import Fit, means, nearest_centers
+from .._cluster.lloyd import Fit, means
 from .._cluster.problem import Problem
 from .._kernels.colour_sums import NO_CLASS, narrow_to_bytes, update_sums
 from .._model.labelling import label_nearest, snap_to_grid
 from .._pixels import as_points, read_only, read_pixels
 from .._segment import segment
-from .._summaries.colours import sum_cells
+from .._summaries.colours import pixel_points, sample_pixels, sum_cells
 from .._threads import even_step, over_slices
-from ._points import best_search, find_start, pad_centers
+from ._points import SEARCH_ALONE_UP_TO, best_search, find_start, pad_centers
 
 _FEWEST_COLOURS = 4096  # Fewer points than this are quick anyway.
 _GRID_MOVE = 0.06  # Rounding for integer arithmetic moves a colour by up to √3 / 32.
@@ -94,14 +94,21 @@ def _cluster_colours(
 ) -> tuple[Answer, Criteria]:
     """`segment`, then Lloyd in integers. Also returns what is left of the criteria for floats to meet."""
     pixels = read_pixels(colours, channel_axis=-1)
-    first = segment(colours, k, channel_axis=-1)
-    centers = first.centers
-    if attempts > 1:
-        cells = sum_cells(pixels, k, None)
-        other = best_search(cells, k, attempts - 1)
-        if other.error < nearest_centers(cells, centers).error:
-            centers = other.centers
-    before, labels = np.full_like(first.labels, NO_CLASS), np.empty_like(first.labels)
+    before, labels = np.full(len(colours), NO_CLASS, np.uint8), np.empty(len(colours), np.uint8)
+    centers = segment(colours, k, channel_axis=-1, out=labels).centers
+    if 1 < k == len(centers) and (attempts > 1 or k <= SEARCH_ALONE_UP_TO):
+        # Now and then a search ends in a poor optimum. A second, on other cells, seldom does too.
+        if attempts > 1:
+            points = sum_cells(pixels, k, None)
+        else:
+            points = pixel_points(
+                sample_pixels(pixels, _FEWEST_COLOURS, pixels.size), 0, _FEWEST_COLOURS, None
+            )
+        other = best_search(points, k, max(attempts - 1, 1)).centers
+        if len(other) == k:
+            centers = min(
+                centers, other, key=lambda each: label_nearest(pixels, snap_to_grid(each), None, labels)[1]
+            )
     sums = np.zeros((len(centers), 4), np.int64)
     for left in range(criteria.most, -1, -1):
         centers = snap_to_grid(centers)
