@@ -33,3 +33,13 @@ def number_sets(parents: np.ndarray) -> int:
         elif parent >= 0:
             parents[item] = parents[np.uint64(parent)]
     return count
+
+
+@kernel
+def unite(pairs: np.ndarray, count: int) -> np.ndarray:
+    """The set number of each of `count` items, once the first two of each row of `pairs` are joined."""
+    parents = np.arange(count)
+    for row in range(pairs.shape[0]):
+        join(parents, pairs[row, 0], pairs[row, 1])
+    number_sets(parents)
+    return parents

@@ -9,7 +9,8 @@ Merging regions of areas a and b costs the product of
 - ``(a b)^1.5 / (a + b)``, so that small ones go first;
 - the fourth power of their border's mean strength;
 - the cube of their unlikeness: one less the Bhattacharyya coefficient of their histograms;
-- the shorter of their outlines over the square of their border's length, which favours compact shapes.
+- the shorter of their outlines over the square of their border's length, which favours compact shapes;
+- when the smaller area is under `speck`, the cube of their ratio.
 
 Strength and unlikeness are first raised by a constant, so that neither can silence the rest.
 """
@@ -52,6 +53,24 @@ def unite_borders(ends: np.ndarray, borders: np.ndarray, count: int) -> tuple[np
     return pairs[:found], sums[:found]
 
 
+@kernel
+def contract(
+    histograms: np.ndarray, ends: np.ndarray, borders: np.ndarray, owners: np.ndarray, count: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The graph of `count` new regions, where `owners` gives each old region's new one."""
+    sums = np.zeros((count, CLASSES), np.float32)
+    for region in range(owners.size):
+        at = owners[region] * CLASSES
+        store(sums, at, load(sums, at, CLASSES) + load(histograms, region * CLASSES, CLASSES))
+    pairs, between, found = np.empty_like(ends), np.empty_like(borders), 0
+    for row in range(ends.shape[0]):
+        pairs[found, 0], pairs[found, 1] = owners[ends[row, 0]], owners[ends[row, 1]]
+        between[found, 0], between[found, 1] = borders[row, 0], borders[row, 1]
+        found += pairs[found, 0] != pairs[found, 1]
+    pairs, between = unite_borders(pairs[:found], between[:found], count)
+    return sums, pairs, between
+
+
 @helper
 def _describe(histograms: np.ndarray, region: int, areas: np.ndarray, roots: np.ndarray) -> None:
     histogram = load(histograms, region * CLASSES, CLASSES)
@@ -61,13 +80,21 @@ def _describe(histograms: np.ndarray, region: int, areas: np.ndarray, roots: np.
 
 @helper
 def _cost(
-    a: int, b: int, length: float, strength: float, areas: np.ndarray, outlines: np.ndarray, roots: np.ndarray
+    a: int,
+    b: int,
+    border: np.ndarray,
+    areas: np.ndarray,
+    outlines: np.ndarray,
+    roots: np.ndarray,
+    speck: float,
 ) -> float:
     gap = load(roots, a * CLASSES, CLASSES) - load(roots, b * CLASSES, CLASSES)
-    unlike, steep = 0.5 * total(gap * gap) + LEAST_UNLIKENESS, strength / length + LEAST_STRENGTH
-    both = np.float64(areas[a]) * areas[b]
+    unlikeness, strength = 0.5 * total(gap * gap) + LEAST_UNLIKENESS, border[1] / border[0] + LEAST_STRENGTH
+    both, smaller = np.float64(areas[a]) * areas[b], min(areas[a], areas[b])
     size = both * np.sqrt(both) / (areas[a] + areas[b])
-    return min(size * steep**4 * unlike**3 * min(outlines[a], outlines[b]) / (length * length), 1e38)
+    if smaller < speck:
+        size *= (smaller / speck) ** 3
+    return min(size * strength**4 * unlikeness**3 * min(outlines[a], outlines[b]) / border[0] ** 2, 1e38)
 
 
 @helper
@@ -92,7 +119,9 @@ def _cheapest(costs: np.ndarray, lows: np.ndarray) -> int:
 
 
 @kernel
-def merge(histograms: np.ndarray, ends: np.ndarray, borders: np.ndarray, wanted: int) -> np.ndarray:
+def merge(
+    histograms: np.ndarray, ends: np.ndarray, borders: np.ndarray, wanted: int, speck: float
+) -> np.ndarray:
     """Merge until `wanted` regions are left or none touch. Returns each one's new number; spoils the graph.
 
     The graph is from `unite_borders`, and areas and lengths are positive.
@@ -112,9 +141,7 @@ def merge(histograms: np.ndarray, ends: np.ndarray, borders: np.ndarray, wanted:
         links[link], heads[sides[link]] = heads[sides[link]], link
         outlines[sides[link]] += borders[link // 2, 0]
     for edge in range(edges):
-        costs[edge] = _cost(
-            ends[edge, 0], ends[edge, 1], borders[edge, 0], borders[edge, 1], areas, outlines, roots
-        )
+        costs[edge] = _cost(ends[edge, 0], ends[edge, 1], borders[edge], areas, outlines, roots, speck)
     for block in range(blocks):
         lows[block] = least(load(costs, block * _BLOCK, _BLOCK))
     for _ in range(count - wanted):
@@ -150,8 +177,6 @@ def merge(histograms: np.ndarray, ends: np.ndarray, borders: np.ndarray, wanted:
             link = around[at]
             edge, other = link >> 1, sides[link ^ 1]
             sides[link], seen[other], links[link], heads[a] = a, -1, heads[a], link
-            _set(
-                costs, lows, edge, _cost(a, other, borders[edge, 0], borders[edge, 1], areas, outlines, roots)
-            )
+            _set(costs, lows, edge, _cost(a, other, borders[edge], areas, outlines, roots, speck))
     number_sets(owners)
     return owners

@@ -8,7 +8,7 @@ runs `first` to `last` also look at the runs before and above those.
 import numpy as np
 
 from .compile import helper, kernel
-from .forest import join
+from .forest import join, number_sets
 from .vector import bits, count_bits, load, lowest_bit
 
 
@@ -99,7 +99,10 @@ def contacts(starts: np.ndarray, pieces: np.ndarray, width: int, first: int, las
 
 @kernel
 def absorb(touching: np.ndarray, sizes: np.ndarray, loose: np.ndarray) -> np.ndarray:
-    """Parents that join each `loose` piece to its largest neighbour. `touching` is from `contacts`."""
+    """Each piece's new number, once each `loose` one has joined its largest neighbour.
+
+    `touching` is from `contacts`.
+    """
     hosts, parents = np.full(sizes.size, -1), np.arange(sizes.size)
     for row in range(touching.shape[0]):
         for side in range(2):
@@ -109,6 +112,7 @@ def absorb(touching: np.ndarray, sizes: np.ndarray, loose: np.ndarray) -> np.nda
     for piece in range(sizes.size):
         if hosts[piece] >= 0:
             join(parents, piece, hosts[piece])
+    number_sets(parents)
     return parents
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from .._arguments import MAX_CLASSES, whole_number
 from .._kernels.borders import MARGIN, draw_borders, first_pixel
-from .._kernels.forest import number_sets
+from .._kernels.forest import unite
 from .._kernels.merging import unite_borders
 from .._kernels.runs import absorb, encode
 from .._pixels import Pixels, read_pixels
@@ -50,15 +50,16 @@ def regions(image: Any, n: int = 8, *, mask: Any = None, channels: str | None = 
     if n == 1 or not pixels.whole:
         islands = _islands(pixels)
         if not 0 < islands.total < n:
-            return describe(pixels, islands, n)
+            return describe(pixels, islands.largest_first(), n)
         kept = int(islands.sizes().sum())
     thumbnail = make_thumbnail(pixels, kept)
     # A few spare regions stand in for any that prove to be only the blur of an edge.
     sketch = make_sketch(thumbnail, pixels.layout.colour, n + n // 8 + 3)
     pieces, sources = _absorb_strays(*_draw(pixels, thumbnail, sketch))
-    if pieces.total > n:
-        pieces = pieces.renamed(_graph(pieces, sources, sketch, pixels.size).owners(n))
-    return describe(pixels, pieces, n)
+    pieces = pieces.renamed(_graph(pieces, sources, sketch, pixels.size).merged(n)[0]).largest_first()
+    found = describe(pixels, pieces, n)
+    whole = _join_equals(pieces, found._centers)
+    return found if whole.total == pieces.total else describe(pixels, whole.largest_first(), n)
 
 
 def _read(image: Any, mask: Any, channels: str | None) -> Pixels:
@@ -107,13 +108,22 @@ def _absorb_strays(pieces: Pieces, sources: np.ndarray) -> tuple[Pieces, np.ndar
         np.maximum.at(largest, sources, sizes)
         loose = (sizes < _STRAY * sizes.sum()) & (sizes < largest[sources])
         names = absorb(pieces.touching(), sizes, loose)
-        total = number_sets(names)
+        total = int(names.max()) + 1
         if total == pieces.total:
             return pieces, sources
         merged = np.empty(total, np.int16)
         merged[names] = sources
         merged[names[~loose]] = sources[~loose]
         pieces, sources = pieces.renamed(names), merged
+
+
+def _join_equals(pieces: Pieces, centers: np.ndarray) -> Pieces:
+    """Join neighbours of just the same colour: the thumbnail parts a flat shape where it narrows."""
+    if len({tuple(center) for center in centers.tolist()}) == pieces.total:
+        return pieces
+    touching = pieces.touching()
+    same = (centers[touching[:, 0]] == centers[touching[:, 1]]).all(axis=1)
+    return pieces.renamed(unite(touching[same], pieces.total))
 
 
 def _graph(pieces: Pieces, sources: np.ndarray, sketch: Sketch, size: int) -> Graph:

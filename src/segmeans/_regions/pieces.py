@@ -13,7 +13,7 @@ _RUNS = 1 << 20  # Taken in one kernel call.
 
 
 class Pieces(NamedTuple):
-    """Runs as in `_kernels.runs`, labelled by pieces numbered in reading order."""
+    """Runs as in `_kernels.runs`, each labelled by one of `total` pieces."""
 
     starts: np.ndarray
     labels: np.ndarray
@@ -33,6 +33,12 @@ class Pieces(NamedTuple):
     def renamed(self, names: np.ndarray) -> "Pieces":
         """With piece i as `names[i]`. Pieces given the same name become one."""
         return self._replace(labels=np.append(names, -1)[self.labels], total=int(names.max(initial=-1)) + 1)
+
+    def largest_first(self) -> "Pieces":
+        """Numbered by size. Equals keep their order."""
+        ranks = np.empty(self.total, np.int64)
+        ranks[np.argsort(-self.sizes(), kind="stable")] = np.arange(self.total)
+        return self.renamed(ranks)
 
 
 def find_pieces(

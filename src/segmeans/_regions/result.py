@@ -75,12 +75,8 @@ class Regions:
 
 
 def describe(pixels: Pixels, pieces: Pieces, asked: int) -> Regions:
-    """Number the pieces from the largest, equals in reading order, and label and measure them."""
-    sizes, total = pieces.sizes(), pieces.total
-    order = np.argsort(-sizes, kind="stable")
-    ranks = np.empty(total, np.int64)
-    ranks[order] = np.arange(total)
-    starts, names, _, width = pieces.renamed(ranks)
+    """Label and measure the pieces."""
+    (starts, names, total, width), counts = pieces, pieces.sizes()
     labels = np.empty(pixels.size, np.min_scalar_type(max(asked, total)))
     members, sums = np.zeros((2, total, pixels.depth))
     boxes = np.zeros((total, 4), np.int64)
@@ -92,7 +88,6 @@ def describe(pixels: Pixels, pieces: Pieces, asked: int) -> Regions:
         decode(starts, names, first, last, labels)
         values, _ = pixels.block(start, stop)
         measure(values, factor, starts[first : last + 1], names[first:last], width, members, sums, boxes)
-    counts = sizes[order]
     centers = (members + sums / counts[:, None]) / factor
     canvas = Canvas(pixels.layout, pixels.array.dtype)
     return Regions(labels.reshape(pixels.shape), counts, centers, boxes, canvas, pixels.origin)

@@ -6,7 +6,7 @@ import numpy as np
 
 from .._cluster.lloyd import lloyd, nearest_centers
 from .._kernels.basins import basin_contacts, basin_tones, count_classes, slopes, watershed
-from .._kernels.merging import CLASSES, merge, unite_borders
+from .._kernels.merging import CLASSES, contract, merge, unite_borders
 from .._kernels.planes import new_planes, spread_ranks, to_planes
 from .._kernels.spaces import LAB, transform
 from .._pixels import read_only
@@ -17,6 +17,9 @@ from .thumbnail import Thumbnail
 # and much less in classes.
 _LIGHTNESS_IN_EDGES, _LIGHTNESS_IN_CLASSES = 0.65, 0.35
 _SAMPLE, _ITERATIONS = 2048, 3
+# A speck of fewer cells than this may be a sliver of an edge that has yet to find its like. But once only a
+# few regions are left it is noise, which should not keep a place from something larger.
+_SPECK, _FEW = 24.0, 64
 
 
 class Graph(NamedTuple):
@@ -26,18 +29,10 @@ class Graph(NamedTuple):
     ends: np.ndarray
     borders: np.ndarray
 
-    def owners(self, wanted: int) -> np.ndarray:
-        """Each region's new number, once merging has left `wanted` of them or none that touch."""
-        return merge(self.histograms.copy(), self.ends.copy(), self.borders.copy(), wanted)
-
-    def contracted(self, owners: np.ndarray) -> "Graph":
-        """The graph of the merged regions."""
-        count = int(owners.max()) + 1
-        places = (owners[:, None] * CLASSES + np.arange(CLASSES)).ravel()
-        histograms = np.bincount(places, self.histograms.ravel()).astype(np.float32).reshape(count, CLASSES)
-        ends = owners[self.ends]
-        apart = ends[:, 0] != ends[:, 1]
-        return Graph(histograms, *unite_borders(ends[apart], self.borders[apart], count))
+    def merged(self, wanted: int, speck: float = _SPECK) -> tuple[np.ndarray, "Graph"]:
+        """Merge until `wanted` regions are left or none touch. Gives each one's new number, and the graph."""
+        owners = merge(self.histograms.copy(), self.ends.copy(), self.borders.copy(), wanted, speck)
+        return owners, Graph(*contract(*self, owners, int(owners.max()) + 1))
 
 
 class Sketch(NamedTuple):
@@ -68,8 +63,9 @@ def make_sketch(thumbnail: Thumbnail, colour: bool, wanted: int) -> Sketch:
     tones = np.empty((count, colours.shape[1] + 1), np.float32)
     basin_tones(flat, slope.reshape(-1), colours, thumbnail.variances.reshape(-1), tones)
     graph = Graph(histograms, *unite_borders(*basin_contacts(basins, slope), count))
-    owners = graph.owners(wanted)
-    return Sketch(flat[nearest].reshape(grid), owners, tones, graph.contracted(owners))
+    early, graph = graph.merged(max(_FEW, 2 * wanted), speck=0.0)
+    late, graph = graph.merged(wanted)
+    return Sketch(flat[nearest].reshape(grid), late[early], tones, graph)
 
 
 def _nearest_filled(empty: np.ndarray) -> np.ndarray | slice:
