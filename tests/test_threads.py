@@ -32,7 +32,9 @@ def test_slices_run_at_the_same_time():
 
 def test_one_thread_means_the_caller():
     sm.set_threads(1)
-    assert set(over_slices(lambda *_: threading.current_thread(), 99, 1, COSTLY)) == {threading.current_thread()}
+    assert set(over_slices(lambda *_: threading.current_thread(), 99, 1, COSTLY)) == {
+        threading.current_thread()
+    }
 
 
 def test_a_job_may_share_work_of_its_own():

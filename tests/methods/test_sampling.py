@@ -58,6 +58,18 @@ def test_several_small_objects(seed):
     assert_sampling_does_not_show(noisy(image, rng, seed % 3), 6)
 
 
+@pytest.mark.parametrize("k", [2, 3, 5])
+def test_specks_that_carry_most_of_the_error(k):
+    """A sample holds too many of one kind and too few of another, which can cancel in the total."""
+    for seed in range(60):
+        rng = np.random.default_rng(seed)
+        colours = np.vstack([rng.integers(200, 204, (3, 3)), rng.integers(0, 256, (6, 3))]).astype(np.uint8)
+        pixels = np.repeat(colours, [*[rng.choice([14_000, 40_000])] * 3, *rng.integers(1, 20, 6)], axis=0)
+        image = pixels[None, rng.permutation(len(pixels))]
+        limit = 1.03 * error_about_centers(image, sm.fit(image, k).segment(image))
+        assert error_about_centers(image, sm.segment(image, k)) <= limit, seed
+
+
 @pytest.mark.parametrize("period", [2, 3, 16, 29, 30, 64, 200])
 @pytest.mark.parametrize("axis", [0, 1])
 def test_stripes(period, axis):

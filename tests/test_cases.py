@@ -1,0 +1,219 @@
+"""Inputs that break other tools. Each stands for a kind, so it runs in every method that it applies to."""
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import segmeans as sm
+from tests.judge import DTYPES, GREY_METHODS, METHODS, assert_same, method_for
+
+every_method = pytest.mark.parametrize("method", METHODS)
+least_variance = pytest.mark.parametrize("method", ["auto", "optimal", "kmeans"])
+by_colour = pytest.mark.parametrize("method", ["auto", "kmeans", "pillar"])
+# Pillar's filter mixes neighbours, so which of a handful of pixels go together is not a fact about values.
+pointwise = pytest.mark.parametrize(
+    "method", ["auto", *GREY_METHODS, "kmeans", pytest.param(sm.methods.Pillar(denoise=False), id="pillar")]
+)
+
+
+def u8(*values):
+    return np.array(values, np.uint8)
+
+
+def labels(image, k, method, **options):
+    return sm.segment(image, k, method=method, **options).labels.ravel().tolist()
+
+
+@every_method
+@pytest.mark.parametrize("shape", [(9, 9), (9, 9, 3), (1, 1), (1,), (200, 200), (200, 200, 3)])
+@pytest.mark.parametrize("value", [np.uint8(7), np.uint8(0), np.uint16(65535), np.float32(0.25)])
+def test_a_blank_frame_is_one_class(method, shape, value):
+    result = sm.segment(np.full(shape, value), 3, method=method)
+    assert result.k == 1 and not result.labels.any()
+    assert (result.centers == value).all()
+    assert result.thresholds is None or result.thresholds.size == 0
+
+
+@every_method
+@pytest.mark.parametrize("k", [3, 255, 256, 1024])
+def test_fewer_values_than_k(method, k):
+    result = sm.segment(u8(0, 255), k, method=method)
+    assert (result.labels.tolist(), result.k, result.centers.tolist()) == ([0, 1], 2, [0, 255])
+    assert result.labels.dtype == (np.uint8 if k <= 255 else np.uint16)
+
+
+@pytest.mark.parametrize("method", ["optimal", "kmeans", "pillar"])
+@pytest.mark.parametrize("dtype", ["u1", "u2", "f4", "f8"])
+def test_one_class_has_the_mean_as_its_centre(method, dtype):
+    image = (np.random.default_rng(0).random((300, 301, 3)) ** 2 * 255).astype(dtype)
+    for some in [image[..., 0]] + [image] * (method != "optimal"):
+        result = sm.segment(some, 1, method=method_for(method, some))
+        assert not result.labels.any()
+        np.testing.assert_allclose(result.centers[0], some.mean(axis=(0, 1), dtype=float), rtol=1e-12)
+
+
+@least_variance
+@pytest.mark.parametrize("dtype", DTYPES[1:])
+@pytest.mark.parametrize(
+    ("values", "k", "expected"),
+    [
+        pytest.param((3, 6, 7, 9), 2, [0, 1, 1, 1], id="optimum"),
+        pytest.param((4, 6, 8), 2, [0, 1, 1], id="tie"),
+        pytest.param((1, 3, 3, 5, 8), 3, [0, 1, 1, 1, 2], id="tie-of-three"),
+    ],
+)
+def test_the_optimum_and_its_ties(method, dtype, values, k, expected):
+    assert labels(np.array(values, dtype), k, method) == expected
+    assert labels(np.tile(np.array(values, dtype), 7001), k, method) == expected * 7001
+
+
+@pointwise
+def test_thresholds_are_on_the_right_side(method):
+    assert labels(u8(10, 100, 200), 3, method) == [0, 1, 2]
+    assert labels(u8(0, 1, 254, 255), 4, method) == [0, 1, 2, 3]
+
+
+@pytest.mark.parametrize(
+    ("method", "channels"), [*((name, ()) for name in METHODS), ("kmeans", (3,)), ("pillar", (3,))]
+)
+def test_a_tiny_class(method, channels):
+    image = np.full((3000, 3000, *channels), 10, np.uint8)
+    image[1234, 567] = 200
+    result = sm.segment(image, 2, method=method)
+    assert result.counts.tolist() == [8_999_999, 1] and result.labels[1234, 567] == 1
+
+
+@pointwise
+@pytest.mark.parametrize("repeats", [1, 10_000])
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+@pytest.mark.parametrize(
+    ("values", "k", "expected"),
+    [
+        pytest.param((0, 0.0007, 0.1257), 3, [0, 1, 2], id="close"),
+        pytest.param((1000, 1001, 1009, 1010), 2, [0, 0, 1, 1], id="offset"),
+        pytest.param((0, 1, np.nan, 9, 10), 2, [0, 0, 255, 1, 1], id="nan"),
+        pytest.param((0, -np.inf, np.inf, 9), 2, [0, 255, 255, 1], id="infinity"),
+    ],
+)
+def test_floats(method, repeats, dtype, values, k, expected):
+    assert labels(np.tile(np.array(values, dtype), repeats), k, method) == expected * repeats
+
+
+@least_variance
+def test_nan(method):
+    assert labels(np.array([0, 1, np.nan, 9]), 2, method) == [0, 0, 255, 1]
+
+
+@least_variance
+@pytest.mark.parametrize("repeats", [1, 10_000])
+@pytest.mark.parametrize("dtype", ["u2", "i4", "u8", "f4", "f8"])
+def test_the_dtype_does_not_move_the_cut(method, dtype, repeats):
+    assert (
+        labels(np.tile(np.array([0, 100, 110, 60000], dtype), repeats), 3, method) == [0, 1, 1, 2] * repeats
+    )
+
+
+@pytest.mark.parametrize("method", [*GREY_METHODS, "kmeans"])
+@pytest.mark.parametrize(("dtype", "low"), [("u2", 0), ("i2", -32768), ("i4", 10**9), ("f4", -5)])
+def test_full_16_bits(method, dtype, low):
+    result = sm.segment(np.arange(low, low + 65536).astype(dtype), 4, method=method)
+    np.testing.assert_array_equal(result.labels, np.arange(65536) // 16384)
+
+
+@pointwise
+@pytest.mark.parametrize("repeats", [1, 10_000])
+@pytest.mark.parametrize(
+    ("dtype", "low"),
+    [("i8", 2**40), ("i8", 2**62 + 1), ("i8", -(2**63)), ("u8", 2**64 - 10), ("u4", 2**32 - 10)],
+)
+def test_wide_integers(method, repeats, dtype, low):
+    image = np.tile(np.array([low, low + 1, low + 9], dtype), repeats)
+    assert labels(image, 2, method) == [0, 0, 1] * repeats
+    np.testing.assert_array_equal(sm.segment(image, 3, method=method).render(), image, strict=True)
+
+
+@pointwise
+def test_a_no_data_value(method):
+    assert labels(np.array([-9999, 0.1, 0.2, 0.8, 0.9]), 2, method, nodata=-9999) == [255, 0, 0, 1, 1]
+
+
+@pointwise
+def test_a_mask(method):
+    image = u8(0, 0, 100, 110, 200, 210)
+    assert labels(image, 2, method, mask=image) == [255, 255, 0, 0, 1, 1]
+    assert labels(np.ma.masked_equal(image, 0), 2, method) == [255, 255, 0, 0, 1, 1]
+
+
+@by_colour
+@pytest.mark.parametrize("colour", [(0, 159, 60), (255, 255, 255), (1, 0, 254)])
+def test_a_solid_colour_is_not_shifted(method, colour):
+    result = sm.segment(np.full((9, 9, 3), colour, np.uint8), 1, method=method)
+    assert result.centers.tolist() == [list(colour)]
+
+
+@every_method
+def test_no_duplicate_centres(method):
+    result = sm.segment(u8([[0, 0, 0]] * 3 + [[255, 255, 255]] * 3), 3, method=method)
+    assert result.counts.tolist() == [3, 3]
+
+
+@every_method
+def test_transparent_pixels_are_not_counted(method):
+    result = sm.segment(u8([[0, 0, 0, 0]] * 3 + [[255, 194, 0, 255]]), 1, method=method)
+    assert result.centers.tolist() == ([190] if method in GREY_METHODS else [[255, 194, 0]])
+    assert (result.counts.tolist(), result.labels.tolist()) == ([1], [[255, 255, 255, 0]])
+
+
+@every_method
+def test_sums_over_a_4k_frame_are_exact(method):
+    assert (sm.segment(np.full((2160, 3840, 3), 201, np.uint8), 1, method=method).centers == 201).all()
+
+
+@by_colour
+@pytest.mark.parametrize("side", [2, 400])
+@pytest.mark.parametrize("dtype", ["u1", "u2", "f4"])
+def test_close_colours_stay_apart(method, side, dtype):
+    image = np.full((side, side, 3), 100, dtype)
+    image[side // 2 :, :, 0] = 102
+    result = sm.segment(image, 2, method=method_for(method, image))
+    assert result.centers.tolist() == [[100, 100, 100], [102, 100, 100]]
+
+
+@every_method
+@pytest.mark.parametrize("shape", [(40, 50), (40, 50, 3)])
+@pytest.mark.parametrize("dtype", ["f8", "f4", "u2", "i8"])
+def test_fit_and_apply_in_other_dtypes(method, shape, dtype):
+    image = np.random.default_rng(0).integers(0, 256, shape, np.uint8)
+    result = sm.segment(image, 5, method=method)
+    assert_same(result.model.segment(image.astype(dtype)), result)
+
+
+def test_red_is_not_split_in_two():
+    reds = u8([[255, 0, 4], [255, 4, 0]])
+    circular, linear = (sm.features.convert(reds, "hsl", hue=hue)[0] for hue in ("circular", "linear"))
+    assert np.linalg.norm(circular[0] - circular[1]) < 0.05
+    assert 0.95 < np.linalg.norm(linear[0] - linear[1]) <= 1
+
+
+@every_method
+@pytest.mark.parametrize("mode", ["CMYK", "P", "LA"])
+def test_pillow_modes_are_read_as_shown(method, mode):
+    result = sm.segment(Image.new("RGB", (5, 4), "red").convert(mode), method=method)
+    assert result.centers.tolist() == ([76] if method in GREY_METHODS or mode == "LA" else [[255, 0, 0]])
+    assert result.counts.tolist() == [20]
+
+
+def test_wiener_on_flat_and_8_bit_input():
+    for flat in (np.zeros((5, 5)), np.full((5, 5), 100, np.uint8)):
+        np.testing.assert_array_equal(sm.features.wiener(flat), flat)
+    filtered = sm.features.wiener(u8([10, 10, 200, 10, 10]))
+    assert filtered.min() >= 10 and filtered.max() <= 200
+
+
+@every_method
+@pytest.mark.parametrize("shape", [(150, 160), (150, 160, 3)])
+def test_a_still_frame_does_not_flicker(method, shape):
+    frame = np.random.default_rng(0).integers(0, 256, shape, np.uint8)
+    segmenter = sm.Segmenter(5, method=method)
+    first, *rest = (segmenter(frame).labels for _ in range(3))
+    np.testing.assert_array_equal(rest, [first, first])
