@@ -60,7 +60,8 @@ def assert_sound(result, values, keep, k, method):
     np.testing.assert_array_equal(result.counts, np.bincount(labels, minlength=result.k), strict=True)
     np.testing.assert_allclose(result.fractions * len(rows), result.counts)
     distinct = _count_distinct(rows, k)
-    assert result.k == distinct
+    # Among a handful of pixels, Pillar's filter can make different ones equal.
+    assert result.k == distinct or (method == "pillar" and len(rows) < 4 * k and 0 < result.k < distinct)
     assert method.startswith("eam") or result.counts.all()
     if not result.k:
         return

@@ -42,7 +42,7 @@ def test_fewer_values_than_k(method, k):
     assert result.labels.dtype == (np.uint8 if k <= 255 else np.uint16)
 
 
-@pytest.mark.parametrize("method", ["optimal", "kmeans", "pillar"])
+@pytest.mark.parametrize("method", ["optimal", "kmeans", "pillar", sm.methods.KMeans("lab", max_value=255)])
 @pytest.mark.parametrize("dtype", ["u1", "u2", "f4", "f8"])
 def test_one_class_has_the_mean_as_its_centre(method, dtype):
     image = (np.random.default_rng(0).random((300, 301, 3)) ** 2 * 255).astype(dtype)

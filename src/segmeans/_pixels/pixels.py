@@ -138,23 +138,20 @@ class Pixels:
         `keep` has a byte for each pixel, zero where it is left out, or is empty when all are kept.
         Values of pixels left out may be NaN.
         """
-        layout = self.layout
         if self._flat is not None:
             stored = values = self._flat if stop - start == self.size else self._flat[start:stop]
         else:
-            stored = flat_slice(self.array, len(self.shape), start, stop).reshape(-1, layout.count)
+            stored = flat_slice(self.array, len(self.shape), start, stop).reshape(-1, self.layout.count)
             values = read_only(self._convert(stored))
         keep = EVERY_PIXEL if self.whole else self._keep(stored, values, start, stop)
-        if self._grey is not None:
-            grey = np.empty(stop - start, self.dtype)
-            if layout.colour:
-                luma(values, layout.reversed, self._grey, grey)
-            else:
-                band_mean(values, self._grey, grey)
-            values = read_only(grey[:, None])
-        elif layout.channels == "la":
-            values = read_only(values[:, :1].copy())
-        return values, keep
+        return self._grey_of(values), keep
+
+    def take(self, positions: np.ndarray) -> np.ndarray:
+        """The rows of `block`'s values at these positions, without copying any others."""
+        if self._flat is not None:
+            return self._grey_of(read_only(self._flat.take(positions, axis=0)))
+        stored = self.array[np.unravel_index(positions, self.shape)].reshape(-1, self.layout.count)
+        return self._grey_of(read_only(self._convert(stored)))
 
     def blocks(self, start: int, stop: int) -> Iterable[tuple[int, int, np.ndarray, np.ndarray]]:
         """(start, stop, values, keep) over a range: at once if nothing is copied, else in small blocks."""
@@ -210,6 +207,18 @@ class Pixels:
         low, high = self.extent()
         nearest = low if low > 0 else min(high, 0)
         return int(nearest) if 2**52 <= abs(nearest) < math.inf else 0
+
+    def _grey_of(self, values: np.ndarray) -> np.ndarray:
+        """The one column, when there is one channel to cluster; else `values` as they are."""
+        layout = self.layout
+        if self._grey is None:
+            return read_only(values[:, :1].copy()) if layout.channels == "la" else values
+        grey = np.empty(len(values), self.dtype)
+        if layout.colour:
+            luma(values, layout.reversed, self._grey, grey)
+        else:
+            band_mean(values, self._grey, grey)
+        return read_only(grey[:, None])
 
     def _scan(self) -> tuple[float, float, bool]:
         def job(start: int, stop: int) -> list[tuple[float, float, bool]]:

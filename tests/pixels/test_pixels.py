@@ -1,0 +1,37 @@
+"""`Pixels`: every way to get at an image's values agrees with the plain array."""
+
+import copy
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from segmeans._pixels import Pixels, read_pixels
+
+STACK = np.random.default_rng(0).integers(0, 256, (3, 9, 11, 3), np.uint8)
+IMAGES = [STACK, STACK[:, 1:, ::-2], STACK[0, ..., ::-1], STACK[0].astype(">i2", order="F"), STACK[0, ..., 0]]
+
+
+@pytest.mark.parametrize("image", IMAGES)
+@given(st.data())
+def test_blocks_and_rows(image, data):
+    pixels = read_pixels(image)
+    rows = image.reshape(pixels.size, -1)
+    places = st.integers(0, pixels.size - 1)
+    start, stop = sorted([data.draw(places), data.draw(places) + 1])
+    positions = np.array(data.draw(st.lists(places)), np.int64)
+    for values, expected in [
+        (pixels.block(start, stop)[0], rows[start:stop]),
+        (pixels.take(positions), rows[positions]),
+    ]:
+        np.testing.assert_array_equal(values, expected)
+        assert values.dtype == pixels.dtype and values.flags.c_contiguous and not values.flags.writeable
+    grey = pixels.as_grey(True)
+    np.testing.assert_array_equal(grey.take(positions), grey.block(0, grey.size)[0][positions])
+
+
+def test_a_copy_has_every_attribute():
+    pixels = read_pixels(STACK, STACK[..., 0])
+    twin = copy.copy(pixels)
+    assert all(getattr(twin, name) is getattr(pixels, name) for name in Pixels.__slots__)

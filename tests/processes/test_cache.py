@@ -1,0 +1,152 @@
+"""The cache of compiled code, on copies of the package. Only the cheapest kernels are compiled."""
+
+import ast
+import os
+from pathlib import Path
+
+import pytest
+
+import segmeans
+
+# Runs a small kernel on some dtypes, and prints how many of those came from the cache.
+PAINT = """
+import numpy as np
+from segmeans._kernels.paint import paint
+
+for dtype in {}:
+    out = np.empty((2, 1), dtype)
+    paint(np.array([1, 0], np.uint8), np.array([[5], [9]], dtype), out)
+    assert out.tolist() == [[9], [5]]
+print(sum(paint.stats.cache_hits.values()))
+"""
+ONE, BOTH = PAINT.format(["u1"]), PAINT.format(["u1", "u2"])
+
+
+@pytest.fixture
+def fresh(python, tmp_path):
+    python.install(tmp_path / "site")
+    return python
+
+
+def entries(python):
+    return sorted(python.package.parent.rglob("*.nbc"))
+
+
+def block(folder):
+    """A file where a folder should be stops even root, whom permissions do not."""
+    folder.write_text("")
+
+
+def test_no_writable_folder(fresh):
+    block(fresh.package / "_kernels" / "__pycache__")
+    block(Path(fresh.environment["HOME"]))
+    assert (
+        fresh("import segmeans as sm; print(sm.segment(bytearray([3, 9]), method='eam').labels)") == "[0 1]"
+    )
+    assert not entries(fresh) and not any(fresh.folder.iterdir())
+
+
+@pytest.mark.skipif(os.name != "posix", reason="the password database")
+def test_no_home_at_all(fresh):
+    """A container run under an arbitrary user id."""
+    block(fresh.package / "_kernels" / "__pycache__")
+    del fresh.environment["HOME"]
+    assert fresh("import pwd; pwd.getpwuid = {}.__getitem__" + ONE) == "0"
+    assert not any(fresh.folder.iterdir())
+
+
+@pytest.mark.skipif(os.name != "posix", reason="HOME")
+def test_a_read_only_install_caches_in_the_home_folder(fresh):
+    block(fresh.package / "_kernels" / "__pycache__")
+    assert [fresh(ONE), fresh(ONE)] == ["0", "1"]
+    assert all(entry.is_relative_to(fresh.environment["HOME"]) for entry in entries(fresh))
+
+
+def test_eight_processes_start_on_one_empty_cache(fresh):
+    folder = fresh.package.parent / "shared"
+    fresh.environment["NUMBA_CACHE_DIR"] = str(folder)
+    # Half of them write another signature of the same kernel.
+    wait = "import sys, segmeans._kernels.paint; print('ready', flush=True); sys.stdin.readline()"
+    processes = [fresh.start(wait + PAINT.format([dtype])) for dtype in ("u1", "u2") * 4]
+    for process in processes:
+        assert process.stdout.readline() == "ready\n"
+    for process in processes:
+        print(file=process.stdin, flush=True)
+    for process in processes:
+        fresh.finish(process)
+    assert fresh(BOTH) == "2"
+    assert sorted(path for path in folder.rglob("*") if path.is_file()) == entries(fresh)
+
+
+def test_damaged_files_are_replaced(fresh):
+    assert fresh(BOTH) == "0"
+    one, two = entries(fresh)
+    first, second = one.read_bytes(), bytearray(two.read_bytes())
+    second[len(second) // 3] ^= 1
+    for damage in [(first[: len(first) // 2], second), (b"", first)]:  # The last is the other signature's.
+        one.write_bytes(damage[0])
+        two.write_bytes(damage[1])
+        assert fresh(BOTH) == "0"
+        assert one.read_bytes() != damage[0] and two.read_bytes() != damage[1]
+    assert fresh(BOTH) == "2"
+
+
+def test_an_edited_helper_is_never_served_stale(fresh):
+    """The edit is two imports away from the kernel, and keeps the file's size and time."""
+    kernels, header = fresh.package / "_kernels", "from .compile import helper, kernel\n"
+    (kernels / "inner.py").write_text(header + "@helper\ndef inner(): return 1\n")
+    (kernels / "middle.py").write_text(
+        header + "from .inner import inner\n@helper\ndef middle(): return inner()\n"
+    )
+    (kernels / "outer.py").write_text(
+        header + "from .middle import middle\n@kernel\ndef outer(): return middle()\n"
+    )
+    fresh.environment["PYTHONDONTWRITEBYTECODE"] = "1"
+    script = "from segmeans._kernels.outer import outer; print(outer(), len(outer.stats.cache_hits))"
+    assert [fresh(script), fresh(script)] == ["1 0", "1 1"]
+    edited = kernels / "inner.py"
+    before = edited.stat()
+    edited.write_text(edited.read_text().replace("return 1", "return 2"))
+    os.utime(edited, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert fresh(script) == "2 0"
+
+
+def test_kernels_import_each_other_only_in_the_way_that_the_cache_follows():
+    for path in (Path(segmeans.__file__).parent / "_kernels").glob("*.py"):
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                assert "segmeans" not in ast.unparse(node), path
+            if isinstance(node, ast.ImportFrom) and node.level:
+                assert node.level == 1 and node.module and node.col_offset == 0, path
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="fork")
+def test_a_fork_while_another_thread_compiles(fresh):
+    script = """
+        import os, signal, threading, warnings
+        import numpy as np
+        from numba.core import event
+        from segmeans._kernels.paint import paint
+
+        warnings.filterwarnings("ignore", "This process .* is multi-threaded")
+        compiling = threading.Event()
+
+        def work(dtype):
+            out = np.empty((1, 1), dtype)
+            paint(np.zeros(1, np.uint8), np.array([[2]], dtype), out)
+            return out.item()
+
+        class Watch(event.Listener):
+            def on_start(self, _): compiling.set()
+            def on_end(self, _): pass
+
+        event.register("numba:compile", Watch())
+        thread = threading.Thread(target=work, args=["u1"])
+        thread.start()
+        compiling.wait()
+        if not (child := os.fork()):
+            signal.alarm(500)
+            os._exit(work("u2"))
+        print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
+    """
+    assert fresh(script) == "2"
