@@ -3,6 +3,7 @@ import pytest
 from skimage import data as samples
 
 import segmeans as sm
+from segmeans._cluster.seeding import quick_pillars
 from tests.reference import pillars as reference
 
 
@@ -49,6 +50,15 @@ def test_when_all_are_outliers_the_most_neighbours_win():
 def test_scale_does_not_matter(scale):
     points = np.random.default_rng(2).normal(size=(3000, 3))
     assert sm.pillar(points * scale, 5).tolist() == sm.pillar(points, 5).tolist()
+
+
+def test_quick_pillars_sample_by_weight_and_still_find_rare_points():
+    points = np.random.default_rng(3).normal(size=(20_000, 5))
+    weights = np.where(np.arange(20_000) % 1000, 1e-12, 1)
+    assert quick_pillars(points, 4, weights).tolist() == (1000 * sm.pillar(points[::1000], 4)).tolist()
+    assert quick_pillars(points[:900], 4).tolist() == sm.pillar(points[:900], 4).tolist()
+    points[3:] = 0
+    assert sorted(quick_pillars(points, 9)) == [0, 1, 2, 3]
 
 
 @pytest.mark.parametrize(

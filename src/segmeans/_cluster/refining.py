@@ -22,6 +22,7 @@ from .lloyd import assign_all
 TOLERANCE = 1e-4  # The paper's ε, in eq. 2.
 MOST_ITERATIONS = 300
 _BAND_SHARE = 1 / 8
+_BAND_UP_TO = 32  # Of more centres than this, some always drift past the band's width.
 
 
 class Sweep(NamedTuple):
@@ -38,7 +39,7 @@ class Sweep(NamedTuple):
 def refine(
     pixels: Pixels, recipe: Recipe, sample: Points, centers: np.ndarray, wanted: int, labels: np.ndarray
 ) -> np.ndarray:
-    """Iterate from (k, dims) `centers` until eq. 2 holds. Returns centres, whose classes are then in `labels`.
+    """Iterate from (k, dims) `centers` until eq. 2 holds. Returns centres, and fills `labels` by them.
 
     While fewer than `wanted` classes have pixels, an empty one takes the pixel farthest from its centre.
     `sample` is some of the features.
@@ -47,7 +48,7 @@ def refine(
     while True:
         centers, done = rounded(centers), done + 1
         last = done >= MOST_ITERATIONS or wanted == 1 or (done == 1 and sample.size == pixels.size)
-        width = 0.0 if last else _band_width(sample, centers, labels.dtype)
+        width = 0.0 if last or len(centers) > _BAND_UP_TO else _band_width(sample, centers, labels.dtype)
         sums, pieces = sweep(pixels, recipe, centers, labels, width)
         moved, empty = move(centers, sums), np.flatnonzero(sums[:, -1] == 0)
         missing = wanted - (len(centers) - empty.size)
@@ -168,7 +169,7 @@ class _Band:
 def _farthest(
     pixels: Pixels, recipe: Recipe, centers: np.ndarray, labels: np.ndarray, most: int
 ) -> np.ndarray:
-    """The features of up to `most` different pixels that lie farthest from their centres, the farthest first."""
+    """The features of up to `most` different pixels that lie farthest from their centres, in that order."""
     table = centers.T.astype(np.float32)
 
     def leaders(gaps: np.ndarray, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

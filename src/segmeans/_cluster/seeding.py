@@ -9,7 +9,7 @@ from .._arguments import real_number, whole_number
 from .._kernels.leaves import GRID_LANES, GRID_REACH, round_to_grid, split_leaves
 from .._kernels.neighbours import NONE, UNFINISHED, best_point
 from .._kernels.pillars import UPPER, add_pillar, start_scores, try_candidates
-from .._kernels.planes import new_planes
+from .._kernels.planes import new_planes, spread_ranks
 from .._pixels import as_points, as_weights
 from .._summaries.points import safe_scale
 
@@ -31,6 +31,8 @@ def pillar(
     Each pillar is the point with the greatest summed distance from the mean and the earlier pillars, among
     those with enough neighbours. When no point left has enough, it is the one with the most. Ties go to the
     lowest index.
+
+    The time is about linear, unless nearly all the points are outliers, as in noise of many dimensions.
 
     Parameters
     ----------
@@ -65,6 +67,26 @@ def pillar(
         return find_pillars(rows, k, weights, alpha, beta).indices
     counted = np.flatnonzero(weights)
     return counted[find_pillars(rows[counted], k, weights[counted], alpha, beta).indices]
+
+
+def quick_pillars(
+    rows: np.ndarray, k: int, weights: np.ndarray | None = None, alpha: float = 0.25, beta: float = 0.33
+) -> np.ndarray:
+    """Indices to start k-means from: `pillar`, but of a spread sample where that could take long.
+
+    Proving that most points are outliers is slow, and quadratic in many dimensions, where boxes rule out
+    little. So many points are reduced first, as the paper reduces an image.
+    """
+    size = max(1 << 16 if rows.shape[1] <= 3 else 1 << 13, 16 * k)
+    if len(rows) > size:
+        shares = np.arange(1.0, len(rows) + 1) if weights is None else np.cumsum(weights / weights.max())
+        draws = (spread_ranks(size, size << 16) + 0.5) * (shares[-1] / (size << 16))
+        sampled, repeats = np.unique(shares.searchsorted(draws), return_counts=True)
+        counted = None if sampled.size == size else repeats
+        chosen = sampled[pillar(rows[sampled], k, weights=counted, alpha=alpha, beta=beta)]
+        if chosen.size == k:
+            return chosen
+    return pillar(rows, k, weights=weights, alpha=alpha, beta=beta)
 
 
 def find_pillars(rows: np.ndarray, k: int, weights: np.ndarray | None, alpha: float, beta: float) -> Seeds:

@@ -1,4 +1,4 @@
-"""Which points lie near a boundary between classes: only those can change class when centres move a little."""
+"""Which points lie near a boundary: only those can change class when the centres move a little."""
 
 import numpy as np
 

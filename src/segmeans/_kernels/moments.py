@@ -110,7 +110,7 @@ def _add_members(
 
 @kernel
 def class_sums(planes: np.ndarray, labels: np.ndarray, pivots: np.ndarray) -> np.ndarray:
-    """For each class, the sum of its points less its row of (k, rows) `pivots`; then, in a last column, its size.
+    """For each class, the sum of its points less its row of (k, rows) `pivots`, and then its size.
 
     Labels of k and more are skipped. A pivot that is NaN is first set to the class's first point. Sums of
     bytes in float32 are exact for up to 2**21 points.
@@ -163,7 +163,7 @@ def _compare(planes: np.ndarray, point: int, found: np.ndarray, index: int) -> i
 
 @kernel
 def note_distinct(planes: np.ndarray, count: int, keep: np.ndarray, found: np.ndarray, size: int) -> int:
-    """Insert new points among the first `size` sorted rows of `found`, until it is full. Returns their number."""
+    """Insert new points among the `size` sorted rows of `found`, until it is full. Returns the new size."""
     index = 0
     for point in range(count):
         if size == len(found):

@@ -35,7 +35,7 @@ class Recipe:
     lows, highs : for each channel, the range that is moved to start at 0 and `scales` to end near 1
     noise : for each channel so scaled, the variance for a 3 × 3 Wiener filter; or None for no filter
     space, hue, max_value : the colour space; for any but "native", the range runs from black to white
-    means, gains, squash : each feature becomes ``(feature - mean) * gain``, then perhaps its logistic function
+    means, gains, squash : a feature becomes ``(feature - mean) * gain``, or the logistic function of that
     """
 
     space: str
@@ -60,7 +60,7 @@ class Recipe:
     @property
     def step(self) -> int:
         """Pixels in a block whose features stay in the second-level cache."""
-        return max((3 << 15) // max(self.dims, 3) // 64, 4) * 64
+        return max((3 << 15) // max(self.dims, 3) // 64, 16) * 64
 
     @cached_property
     def scales(self) -> np.ndarray:

@@ -205,8 +205,8 @@ class Pillar(Method):
         fit = lloyd(reduced, rows[pillars], MOST_ITERATIONS, LLOYD_TOLERANCE)
         if previous is None:
             # Ordering by the reduced image's colours nearly always spares relabelling at the end.
-            colours = as_pixels(values_at(originals, positions))
-            tally = tally_classes(colours, fit.labels[: reduced.size].astype(labels.dtype), len(pillars))
+            values = as_pixels(values_at(originals, positions))
+            tally = tally_classes(values, fit.labels[: reduced.size].astype(labels.dtype), len(pillars))
             start = _padded(fit.centers[_order(tally)], wanted)
             return _ordered(
                 pixels, originals, recipe, refine(pixels, recipe, reduced, start, wanted, labels), labels

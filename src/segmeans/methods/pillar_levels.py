@@ -1,4 +1,4 @@
-"""Pillar k-means of one channel that is not denoised. Its levels stand for its pixels, so it gives thresholds."""
+"""Pillar k-means of one channel that is not denoised: its levels stand for its pixels."""
 
 import math
 
