@@ -46,20 +46,32 @@ def regions(image: Any, n: int = 8, *, mask: Any = None, channels: str | None = 
     pixels = pixels.shifted(pixels.find_origin())
     if not pixels.size:
         return describe(pixels, Pieces(np.zeros(1, np.int64), np.zeros(0, np.int64), 0, 1), n)
-    kept = pixels.size
-    if n == 1 or not pixels.whole:
-        islands = _islands(pixels)
-        if not 0 < islands.total < n:
-            return describe(pixels, islands.largest_first(), n)
-        kept = int(islands.sizes().sum())
+    if pixels.whole and n > 1:
+        return _split(pixels, pixels.size, n)
+    islands = _islands(pixels)
+    if not 0 < islands.total < n:
+        return describe(pixels, islands.largest_first(), n)
+    box = islands.box()  # The thumbnail's cells all go to the part that matters.
+    return _split(_crop(pixels, box), int(islands.sizes().sum()), n)._placed(box, pixels.shape)
+
+
+def _split(pixels: Pixels, kept: int, n: int) -> Regions:
+    """The regions of an image whose `kept` pixels lie in fewer than n islands."""
     thumbnail = make_thumbnail(pixels, kept)
     # A few spare regions stand in for any that prove to be only the blur of an edge.
     sketch = make_sketch(thumbnail, pixels.layout.colour, n + n // 8 + 3)
     pieces, sources = _absorb_strays(*_draw(pixels, thumbnail, sketch))
-    pieces = pieces.renamed(_graph(pieces, sources, sketch, pixels.size).merged(n)[0]).largest_first()
+    owners, _ = _graph(pieces, sources, sketch, pixels.size).merged(n)
+    pieces = pieces.renamed(owners).largest_first()
     found = describe(pixels, pieces, n)
-    whole = _join_equals(pieces, found._centers)
-    return found if whole.total == pieces.total else describe(pixels, whole.largest_first(), n)
+    joined = _join_equals(pieces, found._centers)
+    return found if joined.total == pieces.total else describe(pixels, joined.largest_first(), n)
+
+
+def _crop(pixels: Pixels, box: tuple[slice, slice]) -> Pixels:
+    array = pixels.array[box]
+    mask, hidden = (None if each is None else each[box] for each in (pixels.mask, pixels.hidden))
+    return Pixels(array, array.shape[:2], pixels.layout, mask, hidden).shifted(pixels.origin)
 
 
 def _read(image: Any, mask: Any, channels: str | None) -> Pixels:

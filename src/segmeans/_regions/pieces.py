@@ -24,6 +24,13 @@ class Pieces(NamedTuple):
         """Pixels in each piece."""
         return np.bincount(self.labels + 1, np.diff(self.starts), self.total + 1)[1:].astype(np.int64)
 
+    def box(self) -> tuple[slice, slice]:
+        """The least rectangle that holds every piece, of which there is at least one."""
+        runs = np.flatnonzero(self.labels >= 0)
+        firsts, lasts, width = self.starts[runs], self.starts[runs + 1] - 1, self.width
+        left, right = int((firsts % width).min()), int((lasts % width).max()) + 1
+        return slice(int(firsts[0]) // width, int(lasts[-1]) // width + 1), slice(left, right)
+
     def touching(self) -> np.ndarray:
         """The rows of `contacts` for the whole image."""
         return np.concatenate(

@@ -73,6 +73,15 @@ class Regions:
         """Each pixel as its region's mean colour. The details are those of `Segmentation.render`."""
         return render(self.labels, self._canvas.palette(self._centers, self._origin, fill), self._canvas, out)
 
+    def _placed(self, box: tuple[slice, slice], shape: tuple[int, ...]) -> "Regions":
+        """As the part `box` of an image of this shape, of which the rest is left out."""
+        if shape == self.labels.shape:
+            return self
+        labels = np.full(shape, self.ignored, self.labels.dtype)
+        labels[box] = self.labels
+        boxes = self._boxes + np.tile([box[0].start, box[1].start], 2)
+        return Regions(labels, self._counts, self._centers, boxes, self._canvas, self._origin)
+
 
 def describe(pixels: Pixels, pieces: Pieces, asked: int) -> Regions:
     """Label and measure the pieces."""
