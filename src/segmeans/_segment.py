@@ -181,3 +181,4 @@ def warm_up(*dtypes: Any) -> None:
                 segmenter(image[::-1] // 2, mask=noise[..., 0] > 0.1)
             segment(image, 100)
         segment(spot, 5)
+        segment(colour[..., ::-1], nodata=0)

@@ -88,6 +88,14 @@ def test_label_planes(dtype, rng, dims, k):
     )
 
 
+@given(rngs, st.integers(40, 200), st.sampled_from([1, 4, 30]))
+def test_error_uncertainty(rng, size, k):
+    rows, _, points = cloud(rng, size, 3, weighted=False)
+    errors = plain.squared(rows, rows[:k]).min(axis=1)
+    found = nearest.error_uncertainty(points.planes, size, rows[:k], errors.sum())
+    assert_allclose(found, np.linalg.norm(errors) / errors.sum())
+
+
 @pytest.mark.parametrize(("dtype", "result"), [("u1", "f4"), ("f4", "f8")])
 @given(rngs, st.integers(1, 6), st.booleans())
 def test_to_planes_and_gather_rows(dtype, result, rng, columns, flip):

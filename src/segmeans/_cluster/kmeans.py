@@ -7,7 +7,7 @@ import numpy as np
 
 from .._arguments import choice, real_number, whole_number
 from .._pixels import as_points, as_weights
-from .converge import converge
+from .lloyd import converge
 from .problem import Problem
 from .seeding import pillar
 

@@ -1,10 +1,12 @@
 """Lloyd's iterations, in one kernel call for few points and in slices for many."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from .._kernels.lloyd import assign, class_means, iterate, move_centers, refill
+from .._kernels.gaps import shrink_gaps
+from .._kernels.lloyd import assign, class_means, iterate, move_centers
 from .._kernels.planes import LANES
 from .._summaries.points import Points
 from .._threads import over_slices
@@ -23,34 +25,72 @@ class Fit(NamedTuple):
     weights: np.ndarray | None = None  # Of the classes.
 
 
+class Step(NamedTuple):
+    """One iteration: each centre's squared move, the error that moving saved, and the error left."""
+
+    moves: np.ndarray
+    saved: float
+    error: float
+
+
 def lloyd(points: Points, start: np.ndarray, most: int, tolerance: float) -> Fit:
     """Iterate until moving the centres saves at most `tolerance` of the error, or `most` times.
 
     The centres are the means of the labels. An emptied class takes the point farthest from its centre.
     """
+    if points.size > 1 << 16 or points.size * start.size * most > _ONE_CALL:
+        return converge(points, start, most, lambda step: step.saved <= tolerance * step.error)
     centers = np.array(start, np.float64, order="C")
-    k, dims = centers.shape
     planes, weights, size = points.planes, points.weights, points.size
-    labels, sums = np.full(planes.shape[1], -1, np.int32), np.zeros((k, dims + 2))
-    if size * centers.size * most <= _ONE_CALL and size <= 1 << 16:
-        error, done = iterate(planes, weights, size, centers, labels, sums, most, tolerance, np.inf)
-        return Fit(centers, labels, error, done, sums[:, dims])
+    labels, sums = np.full(planes.shape[1], -1, np.int32), np.zeros((len(centers), points.dims + 2))
+    error, done = iterate(planes, weights, size, centers, labels, sums, most, tolerance, np.inf)
+    return Fit(centers, labels, error, done, sums[:, -2])
+
+
+def converge(points: Points, start: np.ndarray, most: int, settled: Callable[[Step], bool]) -> Fit:
+    """As `lloyd`, under the caller's rule for stopping, and in steps short enough for Ctrl-C."""
+    centers = np.array(start, np.float64, order="C")
+    labels = np.full(points.planes.shape[1], -1, np.int32)
+    sums = np.zeros((len(centers), points.dims + 2))
     error, worst, done = 0.0, 0.0, 0
     while done < most:
         done += 1
+        before = centers.copy()
         error = assign_all(points, centers, labels, sums)
         worst = max(worst, error)
-        if error < worst * 2.0**-20:  # See `iterate`.
+        if error < worst * 2.0**-20:  # A far outlier has left a class, and its rounding error stays behind.
             labels.fill(-1)
             sums.fill(0)
             worst = assign_all(points, centers, labels, sums)
-        saved, empty = move_centers(sums, centers)
-        if empty and refill(planes, size, labels, sums, centers):
-            continue
-        error = max(error - saved, 0.0)
-        if saved <= tolerance * error:
+        if not error:
             break
-    return Fit(centers, labels, error, done, sums[:, dims])
+        saved, empty = move_centers(sums, centers)
+        if empty:  # Only exact means show whether any point is off its centre.
+            centers[:] = means(points, Fit(centers, labels, error, done))[0][:, : points.dims]
+            if fill_empty(points, labels, sums[:, -1] == 0, centers):
+                continue
+        error = max(error - saved, 0.0)
+        with np.errstate(under="ignore"):
+            if settled(Step(np.square(centers - before).sum(axis=1), saved, error)):
+                break
+    rows, weights = means(points, Fit(centers, labels, error, done))
+    return Fit(np.ascontiguousarray(rows[:, : points.dims]), labels, error, done, weights)
+
+
+def fill_empty(points: Points, labels: np.ndarray, empty: np.ndarray, centers: np.ndarray) -> bool:
+    """Put each `empty` class's centre on the point farthest from its own. False if every point is on one."""
+    planes, size = points.planes[: points.dims], points.size
+    gaps, placed = np.zeros_like(planes[0]), False
+    with np.errstate(under="ignore"):
+        for row, column in zip(planes, centers.T.astype(planes.dtype), strict=True):
+            gaps[:size] += np.square(row[:size] - column[labels[:size]])
+    for center in np.flatnonzero(empty):
+        farthest = int(gaps.argmax())
+        if not gaps[farthest]:
+            break
+        centers[center], placed = planes[:, farthest], True
+        shrink_gaps(planes, points.weights, size, farthest, gaps, gaps)
+    return placed
 
 
 def assign_all(points: Points, centers: np.ndarray, labels: np.ndarray, sums: np.ndarray) -> float:

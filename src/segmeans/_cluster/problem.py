@@ -5,8 +5,7 @@ import math
 import numpy as np
 
 from .._summaries.points import Points, make_points, safe_scale
-from .converge import fill_empty
-from .lloyd import Fit, assign_all, nearest_centers
+from .lloyd import Fit, assign_all, fill_empty, nearest_centers
 
 _FLOAT32_RANGE = 2.0**-20, 2.0**40  # Sums of squares of such values neither overflow nor vanish in float32.
 

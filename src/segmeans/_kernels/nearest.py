@@ -150,3 +150,20 @@ def label_planes(
         for center in range(k):
             counts[center] += tallies[row, center + 1]
     return total(errors)
+
+
+@kernel
+def error_uncertainty(planes: np.ndarray, count: int, centers: np.ndarray, error: float) -> float:
+    """How far the `error` of sampled points may be from that of their population, as a share of it.
+
+    That is the root of the sum of the points' squared shares of the error: large when it rests on a few.
+    """
+    k, dims = centers.shape
+    table, box = workspace(planes, k, dims)
+    fill_table(centers, table)
+    squares = splat(0, np.float64, LANES)
+    for at in range(0, count, LANES):
+        live = iota(LANES) < count - at
+        shares = cast(where(live, nearest(planes, at, live, table, k, box)[0], 0), np.float64) * (1 / error)
+        squares = fma(shares, shares, squares)
+    return np.sqrt(total(squares))

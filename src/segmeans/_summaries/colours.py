@@ -11,8 +11,11 @@ from ..features.recipe import Recipe
 from .points import Points, join_points, to_cells
 
 
-def pixel_points(pixels: Pixels, start: int, stop: int, recipe: Recipe | None) -> Points:
-    """The kept pixels of a range. With a recipe, the coordinates are features and the colours ride along."""
+def pixel_points(pixels: Pixels, start: int, stop: int, recipe: Recipe | None, precise: bool = False) -> Points:
+    """The kept pixels of a range. With a recipe, the coordinates are features and the colours ride along.
+
+    Features are float32, as are their colours unless those need more, or their means must be `precise`.
+    """
     values, keep = pixels.block(start, stop)
     if keep.size:
         positions = np.flatnonzero(keep)
@@ -25,7 +28,8 @@ def pixel_points(pixels: Pixels, start: int, stop: int, recipe: Recipe | None) -
     dims = recipe.dims
     planes = new_planes(dims + pixels.depth, size, np.float32)
     recipe.fill(pixels.like(values), 0, size, planes)
-    if values.itemsize == 8:  # The colours need it.
+    if precise or values.itemsize == 8:
+        planes[dims:] = 0
         planes = planes.astype(np.float64)
     to_planes(values, pixels.bands, 1.0, planes[dims:])
     return Points(planes, size, dims, False)
@@ -54,7 +58,7 @@ def sum_cells(pixels: Pixels, k: int, recipe: Recipe | None) -> Points:
     step = max((1 << 17) // (pixels.depth + 1), 2 * most)
 
     def job(start: int, stop: int) -> Points:
-        return to_cells(pixel_points(pixels, start, stop, recipe), most)
+        return to_cells(pixel_points(pixels, start, stop, recipe, k == 1), most)
 
     parts = over_slices(job, pixels.size, step, 3.0 * pixels.depth)
     return functools.reduce(functools.partial(add_cells, k=k), parts)

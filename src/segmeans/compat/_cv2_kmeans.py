@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._cluster.converge import converge, fill_empty
-from .._cluster.lloyd import Fit, means
+from .._cluster.lloyd import Fit, converge, fill_empty, means
 from .._cluster.problem import Problem
 from .._kernels.colour_sums import NO_CLASS, narrow_to_bytes, update_sums
 from .._model.labelling import label_nearest, snap_to_grid

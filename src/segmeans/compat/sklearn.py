@@ -8,7 +8,7 @@ from scipy import sparse
 
 from .._arguments import choice, real_number, whole_number
 from .._cluster import Clustering, pillar
-from .._cluster.converge import converge
+from .._cluster.lloyd import converge
 from .._cluster.problem import Problem, label_rows
 from .._pixels import as_weights
 from ._points import find_start, pad_centers

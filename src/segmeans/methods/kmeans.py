@@ -10,6 +10,7 @@ from .._arguments import choice, real_number
 from .._cluster.lloyd import means
 from .._cluster.search import search
 from .._cluster.tracking import track
+from .._kernels.nearest import error_uncertainty
 from .._model import Model, Source
 from .._model.labelling import label_nearest, snap_to_grid
 from .._pixels import Pixels
@@ -22,6 +23,8 @@ from .optimal import Optimal
 
 _LEAST_SAMPLE = 1 << 14
 _FLATTERY = 8  # Times k over the size of the sample: measured on photographs.
+_UNCERTAIN = 0.04  # Most photographs give under 0.02.
+_FEW = 16
 
 
 class Cells(NamedTuple):
@@ -92,12 +95,13 @@ class KMeans(Method):
             pixels.extent()  # One quick pass, after which the others need not look for NaN.
         kept = pixels.kept()
         sample = sample_pixels(pixels, _sample_size(k, pixels.depth), kept)
-        guess = _solve(pixel_points(sample, 0, sample.size, recipe), recipe, k, source, previous)
+        points = pixel_points(sample, 0, sample.size, recipe)
+        guess = _solve(points, recipe, k, source, previous)
         model = guess.model
         if not kept:
             return model, model._label(pixels, labels)
         counts, error = label_nearest(pixels, model._anchors, recipe, labels)
-        if sample.size == kept or _representative(guess, counts.tolist(), error, k):
+        if sample.size == kept or _representative(points, guess, counts.tolist(), error, k):
             return model, counts
         model = _solve(sum_cells(pixels, k, recipe), recipe, k, source, previous).model
         return model, model._label(pixels, labels)
@@ -144,7 +148,7 @@ def _solve(
     return _Solution(model, error, [listed[at] for at in order])
 
 
-def _representative(guess: _Solution, counts: list[int], error: float, k: int) -> bool:
+def _representative(sample: Points, guess: _Solution, counts: list[int], error: float, k: int) -> bool:
     """Whether all the pixels bear out what the sample predicted, so that clustering them would gain under 3%.
 
     Whatever the sample missed shows as extra error. To win that back it would need a centre of its own, and
@@ -153,13 +157,13 @@ def _representative(guess: _Solution, counts: list[int], error: float, k: int) -
     """
     if error == 0:
         return True
-    drawn = sum(guess.weights)
-    expansion, dims = sum(counts) / drawn, guess.model._anchors.shape[1]
-    slack = 0.02 + 0.6 / (k * dims) + min(_FLATTERY * k / drawn, 0.05)
+    expansion = sum(counts) / sample.size
+    slack = 0.02 + 0.6 / (k * sample.dims) + min(_FLATTERY * k / sample.size, 0.05)
     if not abs(error - guess.error * expansion) <= slack * guess.error * expansion < math.inf:
         return False
-    # A class that a lucky draw made look far larger than it is may not deserve its centre.
-    excess = sum(
-        weight * expansion > 1.5 * count for weight, count in zip(guess.weights, counts, strict=True)
-    )
-    return excess <= k // 32
+    # Too many of one speck and too few of another can agree with the total by luck.
+    if not error_uncertainty(sample.planes, sample.size, guess.model._anchors, guess.error) <= _UNCERTAIN:
+        return False
+    # A class that few points stand for, or that a lucky draw made look large, may not deserve its centre.
+    pairs = zip(guess.weights, counts, strict=True)
+    return sum(0 < drawn < _FEW or drawn * expansion > 1.5 * count for drawn, count in pairs) <= k * k // 512
