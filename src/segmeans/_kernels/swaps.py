@@ -6,47 +6,38 @@ from .compile import helper, kernel, routine
 from .lloyd import iterate
 from .nearest import distances, fill_table, workspace
 from .planes import LANES
-from .vector import load, maximum, minimum, splat, store
+from .vector import minimum, splat, store
 
 _TOLERANCE = 3e-4
 
 
 @routine
 def _measure(planes: np.ndarray, count: int, table: np.ndarray, k: int, gaps: np.ndarray) -> None:
-    """Each point's squared distance to its nearest centre (row 0 of `gaps`) and to its second (row 1)."""
+    """Each point's squared distance to its nearest centre."""
     for at in range(0, count, LANES):
-        first = second = splat(np.inf, planes, LANES)
+        nearest = splat(np.inf, planes, LANES)
         for center in range(k):
-            squared = distances(planes, at, table, center)
-            first, second = minimum(squared, first), minimum(maximum(squared, first), second)
-        store(gaps, at, first)
-        store(gaps, gaps.shape[1] + at, second)
+            nearest = minimum(distances(planes, at, table, center), nearest)
+        store(gaps, at, nearest)
 
 
 @helper
-def _cheapest_to_lose(
-    planes: np.ndarray,
-    weights: np.ndarray,
-    count: int,
-    point: int,
-    labels: np.ndarray,
-    gaps: np.ndarray,
-    losses: np.ndarray,
-) -> int:
-    """The centre whose points would mind least if it moved to `point`. `labels` are the nearest centres."""
-    width = gaps.shape[1]
-    for at in range(0, count, LANES):
-        squared = distances(planes, at, planes[: losses.shape[1]], point)
-        loss = minimum(load(gaps, width + at, LANES), squared) - minimum(load(gaps, at, LANES), squared)
-        store(gaps, 2 * width + at, loss * load(weights, at, LANES))
-    for center in range(losses.shape[0]):
-        losses[center, 0] = 0
-    for at in range(count):
-        losses[np.uint64(labels[at]), 0] += gaps[2, at]
-    cheapest = 0
-    for center in range(losses.shape[0]):
-        cheapest = center if losses[center, 0] < losses[cheapest, 0] else cheapest
-    return cheapest
+def _rank_by_loss(centers: np.ndarray, sums: np.ndarray, losses: np.ndarray, ranking: np.ndarray) -> None:
+    """Order the centres by the error that merging each into the class that suits it best would add."""
+    k, dims = centers.shape
+    for a in range(k):
+        losses[a] = np.inf
+        for b in range(k):
+            if a != b:
+                squared = 0.0
+                for axis in range(dims):
+                    squared += (centers[a, axis] - centers[b, axis]) ** 2
+                losses[a] = min(losses[a], squared / (1 / sums[a, dims] + 1 / sums[b, dims]))
+        at = a
+        while at and losses[a] < losses[ranking[at - 1]]:
+            ranking[at] = ranking[at - 1]
+            at -= 1
+        ranking[at] = a
 
 
 @helper
@@ -75,7 +66,8 @@ def swap_search(
         np.empty((k, dims + 2)),
     )
     table, _ = workspace(planes, k, dims)
-    gaps, cumulative, losses = np.empty((3, width), planes.dtype), np.empty(count), np.empty((k, dims))
+    gaps, cumulative = np.empty(width, planes.dtype), np.empty(count)
+    losses, ranking = np.empty(k), np.empty(k, np.int64)
     state, changed = np.uint64(1), True
     for trial in range(trials):
         point = 0
@@ -84,9 +76,10 @@ def swap_search(
         ):  # First try the worst-served point, so that a small distinct object is never left to luck.
             fill_table(centers, table)
             _measure(planes, count, table, k, gaps)
+            _rank_by_loss(centers, sums, losses, ranking)
             running, worst = 0.0, 0.0
             for at in range(count):
-                share = np.float64(weights[at]) * gaps[0, at]
+                share = np.float64(weights[at]) * gaps[at]
                 running += share
                 cumulative[at] = running
                 if share > worst:
@@ -99,9 +92,8 @@ def swap_search(
             while point < high:
                 middle = (point + high) // 2
                 point, high = (middle + 1, high) if cumulative[middle] <= drawn else (point, middle)
-        moving = trial // 2 % k
-        if changed or trial % 2:
-            moving = _cheapest_to_lose(planes, weights, count, point, labels, gaps, losses)
+        # Every other trial moves one of the three centres that would be missed least; the rest take turns.
+        moving = ranking[0] if changed else ranking[trial // 2 % min(k, 3)] if trial % 2 else trial // 2 % k
         _copy(centers, new_centers)
         _copy(labels, new_labels)
         _copy(sums, new_sums)

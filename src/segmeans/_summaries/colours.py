@@ -11,7 +11,9 @@ from ..features.recipe import Recipe
 from .points import Points, join_points, to_cells
 
 
-def pixel_points(pixels: Pixels, start: int, stop: int, recipe: Recipe | None, precise: bool = False) -> Points:
+def pixel_points(
+    pixels: Pixels, start: int, stop: int, recipe: Recipe | None, precise: bool = False
+) -> Points:
     """The kept pixels of a range. With a recipe, the coordinates are features and the colours ride along.
 
     Features are float32, as are their colours unless those need more, or their means must be `precise`.
@@ -39,6 +41,8 @@ def sample_pixels(pixels: Pixels, size: int, kept: int) -> Pixels:
     """`size` of the `kept` pixels, or all of them: evenly spread, and in step with no stripes."""
     size = min(size, kept)
     ranks = spread_ranks(size, kept)
+    if pixels.whole and not pixels.array.flags.c_contiguous:  # Spares a view one of its two block copies.
+        return pixels.like(pixels.take(ranks))
     rows = np.empty((size, pixels.layout.count if pixels.depth > 1 else 1), pixels.dtype)
     taken = seen = 0
     for start, stop, values, keep in pixels.blocks(0, pixels.size):

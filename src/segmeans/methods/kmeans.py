@@ -109,7 +109,7 @@ class KMeans(Method):
 
 def _sample_size(k: int, depth: int) -> int:
     """Larger with k, as far as a few megabytes of points allow."""
-    wanted = max(_LEAST_SAMPLE, min(2048 * k, 1 << 16), 256 * k)
+    wanted = max(_LEAST_SAMPLE if k <= 5 else 2 * _LEAST_SAMPLE, min(2048 * k, 1 << 16), 256 * k)
     return max(min(wanted, (1 << 19) // depth), 16 * k, 4096)
 
 
