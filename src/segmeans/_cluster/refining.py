@@ -22,7 +22,6 @@ from .lloyd import assign_all
 TOLERANCE = 1e-4  # The paper's ε, in eq. 2.
 MOST_ITERATIONS = 300
 _BAND_SHARE = 1 / 8
-_BAND_UP_TO = 32  # Of more centres than this, some always drift past the band's width.
 
 
 class Sweep(NamedTuple):
@@ -48,7 +47,7 @@ def refine(
     while True:
         centers, done = rounded(centers), done + 1
         last = done >= MOST_ITERATIONS or wanted == 1 or (done == 1 and sample.size == pixels.size)
-        width = 0.0 if last or len(centers) > _BAND_UP_TO else _band_width(sample, centers, labels.dtype)
+        width = 0.0 if last else _band_width(sample, centers, labels.dtype)
         sums, pieces = sweep(pixels, recipe, centers, labels, width)
         moved, empty = move(centers, sums), np.flatnonzero(sums[:, -1] == 0)
         missing = wanted - (len(centers) - empty.size)
