@@ -47,7 +47,7 @@ def assert_same(a, b):
 
 
 def assert_sound(result, values, keep, k, method):
-    """Ordered, consistent and complete. `values` is what was clustered: the labels' shape, plus any channels."""
+    """Ordered, consistent and complete. `values` were clustered: the labels' shape, plus any channels."""
     assert result.labels.shape == keep.shape
     assert result.labels.dtype == (np.uint8 if k <= 255 else np.uint16)
     assert result.ignored == np.iinfo(result.labels.dtype).max

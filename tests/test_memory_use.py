@@ -1,4 +1,4 @@
-"""Memory beyond the input and the labels does not grow with the image. tracemalloc sees Numba's arrays too."""
+"""Memory beyond the input and the labels does not grow with the image. tracemalloc sees Numba's too."""
 
 import tracemalloc
 

@@ -17,7 +17,6 @@ from tests.judge import METHODS, assert_same
 
 RGB = coffee()[::7, ::7].copy()
 GREY = RGB[..., 1].copy()
-SAVED = Path(__file__).parent / "saved"
 FITS = {
     "grey": (GREY, {}),
     "rgb": (RGB, {"nodata": (1, 2, 3)}),

@@ -14,7 +14,8 @@ import numpy as np
 import segmeans as sm
 
 noise = np.random.default_rng(0).integers(0, 256, (1500, 2000, 3), np.uint8)
-JOBS = [(noise[..., 0], "optimal"), (noise[..., 1], "eam"), (noise, "kmeans"), (noise[:400, :500] // 3, "pillar")]
+JOBS = [(noise[..., 0], "optimal"), (noise[..., 1], "eam"), (noise, "kmeans")]
+JOBS.append((noise[:400, :500] // 3, "pillar"))
 
 def work(index):
     image, method = JOBS[index % len(JOBS)]
@@ -190,7 +191,8 @@ def test_nothing_is_compiled_or_loaded_after_warm_up(python):
 
         def loaded():
             modules = [module for name, module in list(sys.modules.items()) if name.startswith("segmeans.")]
-            kernels = [each for module in modules for each in vars(module).values() if isinstance(each, Dispatcher)]
+            found = [each for module in modules for each in vars(module).values()]
+            kernels = [each for each in found if isinstance(each, Dispatcher)]
             return {(each.__name__, signature) for each in kernels for signature in each.signatures}
 
         photo = coffee()

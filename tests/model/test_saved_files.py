@@ -1,0 +1,36 @@
+"""Files that earlier releases saved. They must load and label the same for ever: add to them, never edit."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import segmeans as sm
+from segmeans._model.storage import VERSION
+from segmeans.methods import NAMES
+
+SAVED = Path(__file__).parent / "saved"
+MODELS = sorted(SAVED.glob("version-*/*.json"))
+
+
+def picture(kind):
+    """What the files were fitted on, made without a random generator, whose stream may change."""
+    rows, columns, channels = np.indices((6, 16, 3))
+    colour = ((rows * 37 + columns * (5 + 6 * channels) + rows * columns * channels) % 256).astype(np.uint8)
+    return {"grey": colour[..., 1], "rgb": colour, "planes": np.moveaxis(colour, -1, 0) * np.uint16(16)}[kind]
+
+
+@pytest.mark.parametrize("path", MODELS, ids=lambda path: f"{path.parent.name}/{path.stem}")
+def test_a_saved_file_labels_as_it_did(path):
+    expected = json.loads((SAVED / "expected.json").read_bytes())[f"{path.parent.name}/{path.stem}"]
+    result = sm.Model.load(path).segment(picture(expected["picture"]))
+    assert [
+        "".join("." if label == 255 else str(label) for label in row) for row in result.labels
+    ] == expected["labels"]
+    assert result.centers.tolist() == expected["centers"]
+
+
+def test_every_method_has_a_file_in_the_current_format():
+    methods = {sm.Model.load(path).method for path in MODELS if path.parent.name == f"version-{VERSION}"}
+    assert methods == set(NAMES) - {"auto"}
