@@ -10,8 +10,10 @@ import ihist
 import numpy as np
 from PIL import Image
 from scipy import signal, special
-from skimage import color, filters, segmentation
+from skimage import color, filters
 from sklearn.cluster import KMeans
+
+from . import regions
 
 CRITERIA = (cv2.TERM_CRITERIA_EPS + cv2.TERM_CRITERIA_MAX_ITER, 100, 0.2)
 
@@ -64,8 +66,9 @@ def _octree(image: np.ndarray, k: int) -> np.ndarray:
 
 def hybrid_features(image: np.ndarray) -> np.ndarray:
     """The Pillar paper's six features of each pixel, from SciPy and scikit-image, with hue as an angle."""
+    padded = np.pad(image, ((1, 1), (1, 1), (0, 0)), "edge") / 255  # SciPy would pad with black.
     with np.errstate(divide="ignore", invalid="ignore"):  # SciPy's filter divides by zero in flat areas.
-        planes = [signal.wiener(image[..., channel] / 255, 3) for channel in range(3)]
+        planes = [signal.wiener(padded[..., channel], 3)[1:-1, 1:-1] for channel in range(3)]
     rgb = np.nan_to_num(np.stack(planes, -1)).clip(0, 1)
     hue, saturation, value = color.rgb2hsv(rgb).reshape(-1, 3).T
     chroma, angle = saturation * value, 2 * np.pi * hue
@@ -84,7 +87,7 @@ def _library_pipeline(image: np.ndarray, k: int) -> np.ndarray:
 
 
 def _felzenszwalb(image: np.ndarray, k: int) -> np.ndarray:
-    return segmentation.felzenszwalb(image, 500, 0.8, 1000)
+    return regions.felzenszwalb(image)
 
 
 PEERS = {
@@ -105,7 +108,5 @@ PEERS = {
         "The Pillar paper from SciPy, scikit-image and `sklearn.cluster.KMeans(k, n_init=1)`",
     ),
     "scikit-learn": Peer("points", _sklearn, "`sklearn.cluster.KMeans(k, n_init=1)`"),
-    "felzenszwalb": Peer(
-        "regions", _felzenszwalb, "`skimage.segmentation.felzenszwalb(image, 500, 0.8, 1000)`"
-    ),
+    "felzenszwalb": Peer("regions", _felzenszwalb, f"`felzenszwalb(image, *{regions.FELZENSZWALB})`"),
 }

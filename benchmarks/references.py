@@ -1,10 +1,15 @@
 """Slow, deterministic references, kept under build/ once computed."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
+
+import segmeans as sm
+
+from .measure import squared_error
 
 BUILD = Path(__file__).resolve().parents[1] / "build"
 
@@ -30,3 +35,18 @@ def best_of_ten(image: np.ndarray, k: int) -> float:
     colours = (packed[:, None] >> [16, 8, 0] & 255).astype(np.float64)
     model = KMeans(k, n_init=10, tol=0, max_iter=1000, random_state=0)
     return float(model.fit(colours, sample_weight=counts).inertia_)
+
+
+def bsds_errors(photographs: Iterable[tuple[str, np.ndarray]], k: int) -> np.ndarray:
+    """For each photograph, `segment`'s mean squared error about its own centres, and the best of ten's."""
+    errors = []
+    for name, image in photographs:
+        result = sm.segment(image, k)
+        best = remembered("best10.json", name, str(k), partial(best_of_ten, image, k))
+        errors.append((squared_error(image, result.labels, result.centers), best / result.labels.size))
+    return np.array(errors)
+
+
+def excess(errors: np.ndarray) -> np.ndarray:
+    """By what percentage the first column is above the second."""
+    return 100 * (errors[:, 0] / errors[:, 1] - 1)

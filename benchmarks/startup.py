@@ -11,16 +11,12 @@ import numpy as np
 from .measure import seconds
 
 
-def first_call_code(path: Path, k: int) -> str:
-    """A program that imports segmeans and segments the array saved at `path`."""
-    return f"import numpy, segmeans; segmeans.segment(numpy.load({str(path)!r}), {k})"
-
-
 def first_calls(image: np.ndarray, k: int, count: int) -> list[float]:
     """Seconds from start to exit of `count` processes in turn. The first finds the cache empty."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "image.npy")
         np.save(path, image)
-        command = [sys.executable, "-c", first_call_code(path, k)]
+        program = f"import numpy, segmeans; segmeans.segment(numpy.load({str(path)!r}), {k})"
+        command = [sys.executable, "-c", program]
         environment = {**os.environ, "NUMBA_CACHE_DIR": folder}
         return [seconds(lambda: subprocess.run(command, env=environment, check=True)) for _ in range(count)]

@@ -1,11 +1,13 @@
 """The images and points that every benchmark shares. All are seeded, and read-only."""
 
 import functools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
+
+import segmeans as sm
 
 # Height and width. "tenth" has a tenth of the pixels of "4K", to a part in a thousand.
 SIZES = {
@@ -112,3 +114,14 @@ def video(path: Path) -> Iterator[np.ndarray]:
     with av.open(path) as file:
         for frame in file.decode(video=0):
             yield np.ascontiguousarray(frame.to_ndarray(format="rgb24"))
+
+
+# What each method is measured on.
+METHODS = {"optimal": grey, "eam": grey, "eam-med": grey, "kmeans": colour, "pillar": colour}
+PILLAR_CLASSES = 16  # Pillar iterates at full size, which takes seconds a frame for far more.
+FRAME_SIZES = ["512×512", "1080p", "4K", "8K"]
+
+
+def segmenting(method: str, size: str, k: int, **kind: str) -> Callable[[], sm.Segmentation]:
+    """A call of `segment`, ready to be timed. `kind` is the image's scene and dtype."""
+    return functools.partial(sm.segment, METHODS[method](size, **kind), k, method=method)

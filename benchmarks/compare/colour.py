@@ -5,10 +5,7 @@ from functools import partial
 
 import numpy as np
 
-import segmeans as sm
-
-from ..measure import squared_error
-from ..references import best_of_ten, remembered
+from ..references import bsds_errors, excess
 from ..workloads import colour
 from .duels import COPY, on_bsds, on_image
 from .rows import Case, Goal, Row, Session, aim
@@ -17,18 +14,13 @@ OPENCV = "OpenCV k-means"
 
 
 def _above_best_of_ten(k: int, mean: list[Goal], worst: list[Goal], session: Session) -> Iterator[Row]:
-    errors = []
-    for name, image in session.photographs():
-        result = sm.segment(image, k)
-        best = remembered("best10.json", name, str(k), partial(best_of_ten, image, k)) / result.labels.size
-        errors.append((squared_error(image, result.labels, result.centers), best))
-    excess = np.array([100 * (ours / best - 1) for ours, best in errors])
-    row = partial(Row, unit="% more error", against="best of ten")
-    means, count = tuple(np.mean(errors, axis=0).tolist()), len(errors)
-    yield row(float(excess.mean()), goals=tuple(mean), errors=means, job=f", mean of {count}")
-    yield row(
-        float(excess.max()), goals=tuple(worst), errors=errors[excess.argmax()], job=f", worst of {count}"
-    )
+    errors = bsds_errors(session.photographs(), k)
+    above, count = excess(errors), len(errors)
+    for job, figure, goals, pair in (
+        (f", mean of {count}", above.mean(), mean, errors.mean(0)),
+        (f", worst of {count}", above.max(), worst, errors[above.argmax()]),
+    ):
+        yield Row(float(figure), "% more error", tuple(goals), "best of ten", (), tuple(pair.tolist()), job)
 
 
 def _cases() -> Iterator[Case]:

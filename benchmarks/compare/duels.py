@@ -26,7 +26,7 @@ def versus(
         return sm.segment(image, k, method=method).labels
 
     if peer == COPY:
-        return session.duel(ours, peer, copier(image), goals, unit=COST, **options)
+        return session.duel(ours, peer, copier(image), goals, **options | {"unit": COST})
     error = partial(squared_error, hybrid_features(image) if method == "pillar" else image)
     return session.duel(ours, peer, partial(PEERS[peer].call, image, k), goals, error=error, **options)
 

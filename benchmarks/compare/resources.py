@@ -11,26 +11,19 @@ import segmeans as sm
 
 from ..measure import Call, copier, working_bytes
 from ..startup import first_calls
-from ..workloads import colour, grey, mask
+from ..workloads import FRAME_SIZES, colour, grey, mask, segmenting
 from .rows import COST, Case, Goal, Row, Session, aim
 
-Load = Callable[[str], np.ndarray]
-
-# The image, k and method of each job.
-JOBS: dict[str, tuple[Load, int, str]] = {
-    "EAM, k=2": (grey, 2, "eam"),
-    "Optimal, k=2": (grey, 2, "optimal"),
-    "uint16, k=5": (partial(grey, dtype="uint16"), 5, "optimal"),
-    "float32, k=2": (partial(grey, dtype="float32"), 2, "optimal"),
-    "Colour, k=5": (colour, 5, "kmeans"),
-    "Colour noise, k=5": (partial(colour, scene="noise"), 5, "kmeans"),
-    "Colour float32, k=5": (partial(colour, dtype="float32"), 5, "kmeans"),
+# Each takes a size, and gives the call.
+JOBS = {
+    "EAM, k=2": partial(segmenting, "eam", k=2),
+    "Optimal, k=2": partial(segmenting, "optimal", k=2),
+    "uint16, k=5": partial(segmenting, "optimal", k=5, dtype="uint16"),
+    "float32, k=2": partial(segmenting, "optimal", k=2, dtype="float32"),
+    "Colour, k=5": partial(segmenting, "kmeans", k=5),
+    "Colour noise, k=5": partial(segmenting, "kmeans", k=5, scene="noise"),
+    "Colour float32, k=5": partial(segmenting, "kmeans", k=5, dtype="float32"),
 }
-
-
-def _call(job: str, size: str, **options: np.ndarray) -> Call:
-    load, k, method = JOBS[job]
-    return partial(sm.segment, load(size), k, method=method, **options)
 
 
 def growth(make_call: Callable[[str], Call], session: Session) -> Iterator[Row]:
@@ -42,14 +35,14 @@ def growth(make_call: Callable[[str], Call], session: Session) -> Iterator[Row]:
 
 def _masks(job: str, session: Session) -> Iterator[Row]:
     for shape in ("disc", "speckle"):
-        masked = _call(job, "1080p", mask=mask("1080p", shape))
-        row = session.duel(masked, "no mask", _call(job, "1080p"), [Goal("≤", 2)], unit=COST, budget=0.3)
+        masked = partial(JOBS[job]("1080p"), mask=mask("1080p", shape))
+        row = session.duel(masked, "no mask", JOBS[job]("1080p"), [Goal("≤", 2)], unit=COST, budget=0.3)
         yield row._replace(job=f" ({shape})")
 
 
 def _two_threads(job: str, session: Session) -> Iterator[Row]:
     """The pool is built anew when the count changes, so the turns are blocks of calls."""
-    call, laps = _call(job, "4K"), []
+    call, laps = JOBS[job]("4K"), []
     for _ in range(1 if session.quick else 5):
         laps.append([])
         for count in (2, 1):
@@ -75,19 +68,19 @@ def _two_thread_copy(session: Session) -> Iterator[Row]:
 
 
 def _memory(job: str, session: Session) -> Iterator[Row]:
-    sizes = ("512×512", "1080p") if session.quick else ("512×512", "1080p", "4K", "8K")
-    most = max(working_bytes(_call(job, size)) for size in sizes)
+    sizes = FRAME_SIZES[:2] if session.quick else FRAME_SIZES
+    most = max(working_bytes(JOBS[job](size)) for size in sizes)
     yield Row(most / 1e6, " MB", (Goal("<", 16),), job=f", most from {sizes[0]} to {sizes[-1]}")
 
 
-def _start(load: Load, k: int, limit: float, session: Session) -> Iterator[Row]:
+def _start(load: Callable[[str], np.ndarray], k: int, limit: float, session: Session) -> Iterator[Row]:
     cold, *warm = first_calls(load("512×512"), k, 2 if session.quick else 4)
     yield Row(cold, " s", (Goal("<", limit),), job=", empty cache")
     yield Row(statistics.median(warm), " s", (Goal("<", 1.5),), job=", warm cache")
 
 
 CASES = [
-    *(Case(f"Growth to 4K: {job}", partial(growth, partial(_call, job))) for job in JOBS),
+    *(Case(f"Growth to 4K: {job}", partial(growth, JOBS[job])) for job in JOBS),
     *(Case(f"Mask at 1080p: {job}", partial(_masks, job)) for job in list(JOBS)[:5]),
     *(Case(f"Two threads at 4K: {job}", partial(_two_threads, job)) for job in list(JOBS)[:5]),
     Case("Two threads at 4K: a plain copy", _two_thread_copy),
