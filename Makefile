@@ -4,7 +4,7 @@ BIN := .venv/bin
 # The tests that reach a kernel directly, for the portable and bounds-checked runs.
 KERNEL_TESTS := tests/kernels
 
-.PHONY: demo test test-portable test-bounds test-slow lint compare papers
+.PHONY: demo test test-portable test-bounds test-slow lint compare performance bench microbench papers
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
@@ -14,7 +14,7 @@ $(BIN)/python:
 	touch $@
 
 demo: .venv/demo.installed
-	$(BIN)/python examples/demo.py
+	$(BIN)/python examples/demo.py $(ARGS)
 
 test: .venv/dev.installed
 	$(BIN)/python -m pytest --numprocesses 2
@@ -35,6 +35,15 @@ lint: .venv/dev.installed
 
 compare: .venv/dev.installed
 	$(BIN)/python -m benchmarks.compare $(DATA) $(ARGS)
+
+performance: .venv/dev.installed
+	$(BIN)/python -m benchmarks.performance $(DATA) $(ARGS)
+
+bench: .venv/dev.installed
+	$(BIN)/python -m benchmarks.dashboard $(DATA) $(ARGS)
+
+microbench: .venv/dev.installed
+	$(BIN)/python -m pytest --benchmark-enable tests/benchmarks/test_timings.py $(ARGS)
 
 papers: .venv/dev.installed
 	$(BIN)/python -m benchmarks.papers $(DATA)

@@ -36,7 +36,9 @@ def side_by_side(panels: dict[str, np.ndarray]) -> Image.Image:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("picture", nargs="?", type=Path, default=Path("build/demo.png"), help="where to write")
+    parser.add_argument(
+        "picture", nargs="?", type=Path, default=Path("build/demo.png"), help="where to write"
+    )
     picture = parser.parse_args().picture
 
     print("The first run compiles the kernels, which takes some seconds; later runs load them.")

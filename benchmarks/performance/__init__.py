@@ -1,0 +1,1 @@
+"""Generates docs/performance.md, its charts, and the README's headline figures."""

@@ -1,0 +1,69 @@
+"""The instruments read true."""
+
+import numpy as np
+import pytest
+
+import segmeans as sm
+from benchmarks import measure, references, spy, workloads
+from benchmarks.compare.streams import _swaps
+
+
+def test_squared_error_about_means_and_about_given_centres():
+    values, labels = np.uint8([[0, 0], [2, 4], [250, 250]]), np.uint8([0, 0, 255])
+    assert measure.squared_error(values, labels) == pytest.approx(10 / 3)
+    assert measure.squared_error(values, labels // 255, np.array([[0.0, 0], [250, 253]])) == pytest.approx(
+        29 / 3
+    )
+
+
+def test_a_race_takes_turns_and_gives_medians(monkeypatch):
+    order, times = [], iter([1, 10, 9, 30, 2, 20])
+    monkeypatch.setattr(measure, "seconds", lambda call: call() or next(times))
+    assert measure.race(lambda: order.append("a"), lambda: order.append("b"), budget=0) == [2, 20]
+    assert "".join(order) == "ababab"
+
+
+def test_memory_counts_what_compiled_code_allocates():
+    import numba
+
+    scratch, result = numba.njit(lambda size: np.ones(size, np.uint8)[-1]), sm.segment(np.uint8([1, 2]))
+    assert measure.working_bytes(lambda: scratch(5_000_000) and result) == pytest.approx(5e6, rel=0.02)
+
+
+def test_threads_are_limited_and_restored():
+    import cv2
+
+    before = sm.set_threads(3)
+    with measure.threads(1):
+        assert (sm.set_threads(1), cv2.getNumThreads()) == (1, 1)
+    assert sm.set_threads(before) == 3
+
+
+def test_a_reference_is_computed_once(monkeypatch, tmp_path):
+    monkeypatch.setattr(references, "BUILD", tmp_path)
+    assert references.remembered("x.json", "photo", "5", lambda: 1.5) == 1.5
+    assert references.remembered("x.json", "photo", "8", lambda: 2.5) == 2.5
+    assert references.remembered("x.json", "photo", "5", pytest.fail) == 1.5
+
+
+def test_the_spy_sees_kernels_and_then_leaves():
+    image = workloads.grey("64×64")
+    with spy.watching() as visits:
+        watched = sm.segment(image, 3).labels
+    seen = len(visits)
+    np.testing.assert_array_equal(sm.segment(image, 3).labels, watched)
+    assert seen == len(visits)
+    assert {"histogram", "classify"} <= {visit.kernel.partition(".")[0] for visit in visits}
+
+
+def test_workloads_are_what_the_page_says():
+    deep = workloads.grey("512×512", dtype="uint16")
+    assert deep.max() < 4096 and len(np.unique(deep)) > 4000
+    assert len(np.unique(workloads.every_level("512×512"))) == 65536
+    assert np.prod(workloads.SIZES["4K"]) / np.prod(workloads.SIZES["tenth"]) == pytest.approx(10, rel=1e-3)
+
+
+def test_a_swap_is_two_classes_that_take_each_others_pixels():
+    before = np.uint8([0, 0, 0, 1, 1, 1, 2])
+    assert _swaps(before, np.uint8([1, 1, 0, 0, 0, 0, 2]), 3) == 1
+    assert _swaps(before, np.uint8([1, 1, 1, 1, 1, 0, 2]), 3) == 0
