@@ -57,7 +57,7 @@ def best_single_swap(points, weights, centers):
 
 
 def cells(points, weights, most):
-    """Split the cell with the largest sum of squares at the mean of its widest axis. Returns means and weights."""
+    """Split the cell with the largest sum of squares at the mean of its widest axis: means and weights."""
 
     def describe(members):
         centre = np.average(points[members], axis=0, weights=weights[members])

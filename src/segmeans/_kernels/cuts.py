@@ -104,9 +104,9 @@ def best_gains(
 ) -> None:
     """Row ``c % 2`` of `gains` gets the best gain of every prefix in c classes, for c from `first` to `last`.
 
-    Row ``c % len(starts)`` of int32 `starts` gets where each prefix's last class begins. That place never moves
-    left with a longer prefix or one more class, so bisection finds all in O(n log n). Both arrays are as wide
-    as `weights`, start as zeros, and carry over from the call that ended at ``first - 1``.
+    Row ``c % len(starts)`` of int32 `starts` gets where each prefix's last class begins. That place never
+    moves left with a longer prefix or one more class, so bisection finds all in O(n log n). Both arrays are
+    as wide as `weights`, start as zeros, and carry over from the call that ended at ``first - 1``.
     """
     for classes in range(first, last + 1):
         row, above = classes % starts.shape[0], (classes - 1) % starts.shape[0]

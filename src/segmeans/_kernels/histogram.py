@@ -127,8 +127,8 @@ def new_bins(size: int) -> np.ndarray:
 def count_bins(values: np.ndarray, keep: np.ndarray, low: float, width: float, table: np.ndarray) -> None:
     """Add values to bins of a power-of-two `width` from `low`. Every kept value must have a bin.
 
-    A word of the `table` from `new_bins` holds a bin's count above `COUNT_SHIFT`, and below it the sum of its values'
-    offsets into the bin, in fixed point. One addition updates both.
+    A word of the `table` from `new_bins` holds a bin's count above `COUNT_SHIFT`, and below it the sum
+    of its values' offsets into the bin, in fixed point. One addition updates both.
     """
     count = values.shape[0]
     scale, whole = 2.0**FRACTION_BITS / width, 2.0**52  # Adding 2⁵² leaves a rounded integer in the mantissa.

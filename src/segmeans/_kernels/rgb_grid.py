@@ -1,7 +1,7 @@
 """The nearest of many centres for 8-bit colours, through a grid whose cells list the few that can win.
 
-Centres must be multiples of 1/16 from 0 to 255, so every distance is an exact integer. A centre is packed into
-64 bits: three channels in sixteenths, then its label. Eight fill a cache line, and are tried at once.
+Centres must be multiples of 1/16 from 0 to 255, so every distance is an exact integer. A centre is packed
+into 64 bits: three channels in sixteenths, then its label. Eight fill a cache line, and are tried at once.
 """
 
 import numpy as np

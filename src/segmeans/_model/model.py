@@ -142,7 +142,8 @@ class Model:
         if low >= 0 and 0 < high <= 1:
             raise ValueError(
                 f"image holds floats from {low:g} to {high:g}, but the model was fitted on "
-                f"{self._source.dtype.name} and has centres up to {self.centers.max():g}; pass it on that scale"
+                f"{self._source.dtype.name} and has centres up to {self.centers.max():g}; "
+                "pass it on that scale"
             )
 
     def _label(self, pixels: Pixels, labels: np.ndarray) -> np.ndarray:

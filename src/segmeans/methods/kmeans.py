@@ -118,7 +118,9 @@ def _solve(
 ) -> _Solution:
     dims, depth = points.dims, source.layout.depth
     if not points.size:
-        empty = Model("kmeans", k, source, np.empty((0, depth)), None, recipe, recipe and np.empty((0, dims)))
+        empty = Model(
+            "kmeans", k, source, np.empty((0, depth)), None, recipe, np.empty((0, dims)) if recipe else None
+        )
         return _Solution(previous or empty, 0, [])
     scale = points.safe_scale()
     points = points.scaled(scale)
@@ -144,7 +146,7 @@ def _solve(
     if previous:
         absent = np.flatnonzero(weights[: previous.k] == 0)
         colours[absent] = previous._centers[absent]
-    model = Model("kmeans", k, source, colours, None, recipe, recipe and rows[order, :dims])
+    model = Model("kmeans", k, source, colours, None, recipe, rows[order, :dims] if recipe else None)
     return _Solution(model, error, [listed[at] for at in order])
 
 
@@ -152,8 +154,8 @@ def _representative(sample: Points, guess: _Solution, counts: list[int], error: 
     """Whether all the pixels bear out what the sample predicted, so that clustering them would gain under 3%.
 
     Whatever the sample missed shows as extra error. To win that back it would need a centre of its own, and
-    taking one from the rest costs about 0.6 / (k · dims) of the error or more. Centres also flatter the sample
-    they were fitted on, by about as much as they fail the rest, so half of that gap cannot be won.
+    taking one from the rest costs about 0.6 / (k · dims) of the error or more. Centres also flatter the
+    sample they were fitted on, by about as much as they fail the rest, so half of that gap cannot be won.
     """
     if error == 0:
         return True
