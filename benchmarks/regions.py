@@ -97,12 +97,15 @@ def _noisy(image: np.ndarray, deviation: float) -> np.ndarray:
     return image + np.random.default_rng(0).normal(0, deviation, image.shape)
 
 
-def nuclei_dice(folder: Path, name: str) -> tuple[float, float]:
-    """Dice of the brighter of two classes before and after `smooth`, with noise of half the deviation."""
+def nuclei_dice(folder: Path, name: str, noise: float = 1.0) -> tuple[float, float]:
+    """Dice of the brighter of two classes, before and after `smooth`.
+
+    Gaussian noise is added first, with `noise` times the image's own standard deviation.
+    """
     import tifffile
 
     image, truth = tifffile.imread(folder / f"{name}.tif"), tifffile.imread(folder / f"{name}_gt.tif") > 0
-    result = sm.segment(_noisy(image, float(image.std()) / 2), 2)
+    result = sm.segment(_noisy(image, noise * float(image.std())), 2)
 
     def dice(found: sm.Segmentation) -> float:
         return float(2 * truth[found.labels == 1].sum() / (truth.sum() + found.counts[1]))
@@ -150,12 +153,11 @@ def main() -> None:
     _row(title, score_each(bsds, functools.partial(felzenszwalb, setting=best)))
     _row("`segment(image, 5)`", score_each(bsds, lambda image: sm.segment(image, 5).labels))
     agreement = thumbnail_agreement(bsds)
-    print(
-        f"\nCovering by the regions at 12 megapixels: mean {agreement.mean():.2f}, least {agreement.min():.2f}"
-    )
-    print("\n| Nuclei | Dice before | Dice after `smooth()` |\n|---|---|---|")
-    for name in NUCLEI:
-        print("| {} | {:.3f} | {:.3f} |".format(name, *nuclei_dice(data / "science", name)))
+    print(f"\nCovering at 12 megapixels: mean {agreement.mean():.2f}, least {agreement.min():.2f}")
+    print(f"\n| Noise | {' | '.join(NUCLEI)} |\n|---|---|---|")
+    for noise in (0, 0.5, 1, 2):
+        cells = ("{:.3f} → {:.3f}".format(*nuclei_dice(data / "science", name, noise)) for name in NUCLEI)
+        print(f"| {noise} | {' | '.join(cells)} |")
     draw_pictures()
 
 

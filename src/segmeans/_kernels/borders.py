@@ -3,16 +3,15 @@
 import numpy as np
 
 from .compile import helper, kernel
-from .thumbnail import stretched
 
 MARGIN = 2  # Cells repeated round the grid, so that every pixel has 4 × 4 about it.
-NOISE, REACH = 2.0, 0.02
-_FLOOR = 1e-9
+NOISE, REACH = 2.0, 0.02  # See `draw_borders`.
+_FLOOR = 1e-9  # Lets nearness decide between two regions of just the pixel's colour.
 
 
 @kernel
 def first_pixel(gap: int, pixels: int, cells: int) -> int:
-    """The first pixel whose centre is at or past that of cell ``gap - 1``, within 0 to `pixels`."""
+    """The first pixel whose centre is at or past that of the cell before `gap`, within 0 to `pixels`."""
     return min(max(((2 * gap - 1) * pixels + cells - 1) // (2 * cells), 0), pixels)
 
 
@@ -63,7 +62,6 @@ def _gather(
 def draw_borders(
     values: np.ndarray,
     bands: np.ndarray,
-    stretch: tuple[float, float, float],
     height: int,
     basins: np.ndarray,
     owners: np.ndarray,
@@ -72,7 +70,7 @@ def draw_borders(
     last: int,
     out: np.ndarray,
 ) -> None:
-    """Label the pixels from `first_pixel` of row `first` to that of `last`, given as in `thumbnail`.
+    """Label stretched `values`: the rows of pixels from the `first_pixel` of `first` to that of `last`.
 
     `basins` is the grid with its `MARGIN`. Each basin has a region in `owners`, and a colour and a variance
     in `tones`. Of the regions in the 4 × 4 cells about it, a pixel takes the one with the least
@@ -110,8 +108,7 @@ def draw_borders(
                 for x in range(lefts[column], lefts[column + 1]):
                     along = np.float32((x + 0.5) * (columns / width) + 0.5 - column)
                     for band in range(bands.size):
-                        value = values[np.uint64((y - top) * width + x), np.uint64(bands[band])]
-                        pixel[band] = stretched(value, stretch)
+                        pixel[band] = values[np.uint64((y - top) * width + x), np.uint64(bands[band])]
                     least, winner = np.float32(np.inf), rivals[0]
                     for rival in range(count):
                         misfit = noise

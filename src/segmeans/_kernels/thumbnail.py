@@ -1,8 +1,4 @@
-"""An image as a small grid of cells, each the average of exactly the area that it covers.
-
-`values` holds whole rows of pixels, of at most four columns. `stretch` is (factor, low, gain): a value v
-counts as ``(v * factor - low) * gain``, clipped to 0 to 1.
-"""
+"""An image as a small grid of cells, each the average of exactly the area that it covers."""
 
 import numpy as np
 
@@ -10,12 +6,20 @@ from .compile import helper, kernel
 from .vector import fma, load, splat, store
 
 
-@helper
-def stretched(value: float, stretch: tuple[float, float, float]) -> float:
-    """A value on the scale of 0 to 1, as float32. NaN gives 0."""
-    share = np.float32((np.float64(value) * stretch[0] - stretch[1]) * stretch[2])
-    share = share if share > np.float32(0) else np.float32(0)
-    return share if share < np.float32(1) else np.float32(1)
+@kernel
+def stretch(values: np.ndarray, keep: np.ndarray, factor: float, low: float, gain: float) -> np.ndarray:
+    """``(values * factor - low) * gain`` as float32, clipped to 0 to 1. NaN and pixels left out give 0."""
+    out = np.empty(values.shape, np.float32)
+    source, target = values.reshape(-1), out.reshape(-1)
+    for at in range(source.size):
+        share = np.float32((np.float64(source[at]) * factor - low) * gain)
+        share = share if share > np.float32(0) else np.float32(0)
+        target[at] = share if share < np.float32(1) else np.float32(1)
+    for pixel in range(keep.size):
+        if not keep[pixel]:
+            for column in range(out.shape[1]):
+                out[pixel, column] = 0
+    return out
 
 
 @helper
@@ -29,7 +33,6 @@ def average_cells(
     values: np.ndarray,
     keep: np.ndarray,
     bands: np.ndarray,
-    stretch: tuple[float, float, float],
     shape: tuple[int, int],
     first: int,
     last: int,
@@ -37,15 +40,16 @@ def average_cells(
     variances: np.ndarray,
     shares: np.ndarray,
 ) -> None:
-    """Fill rows `first` to `last` of the grid. `values` starts at the first row of pixels that they touch.
+    """Fill rows `first` to `last` of the grid. `values` is the rows of pixels that they touch.
 
-    Over its kept pixels, a cell gets the mean of each band in (rows, columns, bands) `colours`, their summed
-    `variances`, and the share of its area that they cover. A cell with none gets zeros.
+    Those come from `stretch`, in at most four columns. Over its kept pixels, a cell gets the mean of each
+    band in (rows, columns, bands) `colours`, their summed `variances`, and the share of its area that they
+    cover. A cell with none gets zeros.
     """
     (height, width), (rows, columns), count = shape, shares.shape, values.shape[1]
     flat, span, top = values.reshape(-1), width * count, first * height // rows
     sums, squares = np.empty(span + 4, np.float32), np.empty(span + 4, np.float32)
-    line, kept, spare = np.empty(span, np.float32), np.empty(width, np.float32), np.empty(8, np.float32)
+    kept, spare = np.empty(width, np.float32), np.empty(8, np.float32)
     lefts, rights = np.empty(columns, np.int64), np.empty(columns, np.int64)
     for column in range(columns):
         lefts[column], rights[column] = column * width // columns, ((column + 1) * width - 1) // columns + 1
@@ -54,17 +58,11 @@ def average_cells(
         squares.fill(0)
         kept.fill(0)
         for y in range(row * height // rows, ((row + 1) * height - 1) // rows + 1):
-            weight, source = _overlap(y, row, height, rows), flat[(y - top) * span :]
-            for at in range(span):
-                line[at] = stretched(source[at], stretch)
+            weight, line = _overlap(y, row, height, rows), flat[(y - top) * span :]
             if keep.size:
                 flags = keep[(y - top) * width :]
                 for x in range(width):
-                    if flags[x]:
-                        kept[x] += weight
-                    else:
-                        for at in range(x * count, (x + 1) * count):
-                            line[at] = 0
+                    kept[x] += weight if flags[x] else np.float32(0)
             else:
                 for x in range(width):
                     kept[x] += weight

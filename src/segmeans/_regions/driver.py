@@ -9,7 +9,9 @@ from .._kernels.borders import MARGIN, draw_borders, first_pixel
 from .._kernels.forest import unite
 from .._kernels.merging import unite_borders
 from .._kernels.runs import absorb, encode
-from .._pixels import Pixels, read_pixels
+from .._kernels.thumbnail import stretch
+from .._pixels import EVERY_PIXEL, Pixels, as_array, read_pixels
+from .._pixels.arrays import is_pillow
 from .pieces import Pieces, find_pieces
 from .result import Regions, describe
 from .sketch import Graph, Sketch, make_sketch
@@ -75,14 +77,16 @@ def _crop(pixels: Pixels, box: tuple[slice, slice]) -> Pixels:
 
 
 def _read(image: Any, mask: Any, channels: str | None) -> Pixels:
-    wanted = "pass one 2-D image: (height, width), or (height, width, channels) with 1 to 4 channels"
-    shape = tuple(getattr(image, "shape", (0, 0)))
-    if len(shape) == 2 or (len(shape) == 3 and 1 <= shape[2] <= 4):
-        pixels = read_pixels(image, mask, channels=channels)
-        if len(pixels.shape) == 2:
-            return pixels
-        shape = pixels.array.shape
-    raise ValueError(f"image has shape {shape}; {wanted}")
+    """The shape is checked first, as `read_pixels` would advise a `channel_axis`, which is not taken here."""
+    if not is_pillow(image):
+        array = as_array("image", image)
+        if not (array.ndim == 2 or (array.ndim == 3 and 1 <= array.shape[2] <= 4)):
+            raise ValueError(
+                f"image has shape {array.shape}; pass one 2-D image: (height, width), "
+                "or (height, width, channels) with 1 to 4 channels"
+            )
+        image = image if isinstance(image, np.ma.MaskedArray) else array
+    return read_pixels(image, mask, channels=channels)
 
 
 def _islands(pixels: Pixels) -> Pieces:
@@ -100,13 +104,14 @@ def _draw(pixels: Pixels, thumbnail: Thumbnail, sketch: Sketch) -> tuple[Pieces,
     """The sketch at full size, and the region that each of its pieces came from."""
     (height, width), rows = pixels.shape, len(sketch.basins)
     basins, owners = np.pad(sketch.basins, MARGIN, "edge"), sketch.owners.astype(np.int16)
-    bands, stretch = pixels.bands, thumbnail.stretch
+    bands = pixels.bands
 
     def job(first: int, last: int) -> tuple[np.ndarray, np.ndarray]:
         top, bottom = first_pixel(first, height, rows), first_pixel(last, height, rows)
         values, keep = pixels.block(top * width, bottom * width)
         labels = np.empty((bottom - top, width), np.int16)
-        draw_borders(values, bands, stretch, height, basins, owners, sketch.tones, first, last, labels)
+        values = stretch(values, EVERY_PIXEL, *thumbnail.scale)
+        draw_borders(values, bands, height, basins, owners, sketch.tones, first, last, labels)
         return encode(labels, keep, top * width)
 
     return find_pieces(job, rows + 1, max(BAND * rows // pixels.size, 1), pixels.shape)

@@ -5,25 +5,27 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._kernels.thumbnail import average_cells
+from .._kernels.thumbnail import average_cells, stretch
 from .._pixels import Pixels
 from .._summaries.colours import sample_pixels
 from .._threads import over_slices
 
 CELLS = 240 * 160
-BAND = 1 << 18  # Pixels taken at a time.
+BAND = 1 << 16  # Pixels taken at a time.
 _MOST_ZOOM = 3  # Cells across a pixel of a small image: enough to give each pixel a basin.
 _SAMPLE = 2048
 _FENCE = 4  # Values this many times the bulk's range beyond it are outliers.
 
+Scale = tuple[float, float, float]  # The factor, low and gain of `stretch`.
+
 
 class Thumbnail(NamedTuple):
-    """The arrays of `average_cells`, and the stretch that brought the image's values to 0 to 1."""
+    """The arrays of `average_cells`, and the scale that brought the image's values to 0 to 1."""
 
     colours: np.ndarray
     variances: np.ndarray
     shares: np.ndarray
-    stretch: tuple[float, float, float]
+    scale: Scale
 
 
 def safe_factor(low: float, high: float) -> float:
@@ -31,7 +33,7 @@ def safe_factor(low: float, high: float) -> float:
     return 2.0 ** -min(max(math.frexp(max(-low, high))[1], -1000), 1000)
 
 
-def find_stretch(pixels: Pixels, kept: int) -> tuple[float, float, float]:
+def find_scale(pixels: Pixels, kept: int) -> Scale:
     """Map the image's own range to 0 to 1, so that its units do not matter. Outliers are clipped."""
     low, high = pixels.extent()
     sample = sample_pixels(pixels, _SAMPLE, kept).array[:, : pixels.depth]
@@ -55,12 +57,13 @@ def make_thumbnail(pixels: Pixels, kept: int) -> Thumbnail:
     rows, columns = grid = grid_shape(height, width)
     colours = np.empty((rows, columns, pixels.depth), np.float32)
     variances, shares = np.empty(grid, np.float32), np.empty(grid, np.float32)
-    stretch, bands = find_stretch(pixels, kept), pixels.bands
+    scale, bands = find_scale(pixels, kept), pixels.bands
 
     def job(first: int, last: int) -> None:
         values, keep = pixels.block(first * height // rows * width, -(-last * height // rows) * width)
-        average_cells(values, keep, bands, stretch, (height, width), first, last, colours, variances, shares)
+        values = stretch(values, keep, *scale)
+        average_cells(values, keep, bands, (height, width), first, last, colours, variances, shares)
 
     for _ in over_slices(job, rows, max(BAND * rows // pixels.size, 1), pixels.size / rows):
         pass
-    return Thumbnail(colours, variances, shares, stretch)
+    return Thumbnail(colours, variances, shares, scale)
