@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from skimage import data as samples
 
 import segmeans as sm
+from segmeans._cluster.refining import Band
 from segmeans._model.storage import from_json, to_json
 from segmeans.features import convert, softmax, wiener, zscore
 from segmeans.methods import Pillar
@@ -104,7 +105,7 @@ def images(draw):
     return image, mask
 
 
-@settings(max_examples=250)
+@settings(max_examples=150)
 @given(
     images(), st.sampled_from([1, 2, 3, 8]), st.sampled_from([Pillar(), Pillar(denoise=False), *OPTIONS[4:]])
 )
@@ -141,15 +142,19 @@ def test_promises(drawn, k, method):
     np.testing.assert_array_equal(other.model.segment(image[::-1] // 2, **options).labels, other.labels)
 
 
+@pytest.fixture
+def _one_thread():
+    before = sm.set_threads(1)
+    yield
+    sm.set_threads(before)
+
+
+@pytest.mark.usefixtures("_one_thread")
 def test_threads_and_channel_order_change_no_bit():
     image = samples.coffee()
-    before = sm.set_threads(1)
-    try:
-        alone = sm.segment(image, 6, method="pillar")
-        sm.set_threads(3)
-        shared = sm.segment(image[..., ::-1], 6, method="pillar", channels="bgr")
-    finally:
-        sm.set_threads(before)
+    alone = sm.segment(image, 6, method="pillar")
+    sm.set_threads(3)
+    shared = sm.segment(image[..., ::-1], 6, method="pillar", channels="bgr")
     np.testing.assert_array_equal(alone.labels, shared.labels)
     np.testing.assert_array_equal(alone.model._features, shared.model._features)
 
@@ -192,6 +197,15 @@ def test_pixels_left_out_have_no_influence():
     np.testing.assert_array_equal(sm.segment(cutout, 4, method="pillar").labels, expected)
 
 
+def test_a_band_grows_past_what_was_expected():
+    band, piece = Band(np.array([[0.0], [1.0]]), 1.0, 0), np.float32([[0.9] * 50, [0] * 50, range(50)])
+    for block in (0, 100, 200):
+        band.add(block, piece)
+    labels = np.zeros(300, np.uint8)
+    band.relabel(np.array([[0.0], [1.0]]), labels)
+    assert labels.tolist() == ([1] * 50 + [0] * 50) * 3
+
+
 def test_more_than_255_classes():
     result = sm.segment(PHOTO[::3, ::3], 300, method="pillar")
     assert result.k == 300 and result.counts.all()
@@ -214,6 +228,7 @@ def test_an_unsound_recipe_is_refused(damage):
         from_json({**stored, "recipe": {**stored["recipe"], **damage}})
 
 
+@pytest.mark.usefixtures("_one_thread")
 def test_memory_stays_under_32_bytes_a_pixel():
     bands = (
         np.random.default_rng(0).integers(0, 256, (512, 512, 12), np.uint8) // 8

@@ -4,14 +4,12 @@ A pass computes them block by block, and keeps only the band of pixels near a bo
 other pixel can change class until the centres have moved some way, so most iterations see the band alone.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
 from .._kernels.margins import collect_band, find_margins
 from .._kernels.moments import class_sums
 from .._kernels.nearest import label_planes
-from .._kernels.planes import new_planes
+from .._kernels.planes import LANES, new_planes
 from .._kernels.spaces import blank
 from .._pixels import EVERY_PIXEL, Pixels
 from .._summaries.points import Points
@@ -20,19 +18,59 @@ from ..features.recipe import Recipe
 from .lloyd import assign_all
 
 TOLERANCE = 1e-4  # The paper's ε, in eq. 2.
+LLOYD_TOLERANCE = 1e-6  # For `lloyd`: the share of the error that a move about that small saves.
 MOST_ITERATIONS = 300
 _BAND_SHARE = 1 / 8
 
 
-class Sweep(NamedTuple):
-    """What a pass found.
+class Band:
+    """The pixels whose margin is under `width` in a pass with the centres `start`."""
 
-    `sums` is (k, dims + 1): each class's features less its centre, then its size. `pieces` are the band's, by
-    the first pixel of their block, as `collect_band` leaves them.
-    """
+    def __init__(self, start: np.ndarray, width: float, expected: int) -> None:
+        self.width, self._start, self._edges = width, start, [0]
+        self._blocks: list[int] = []
+        self._planes = np.empty((start.shape[1] + 2, expected + expected // 8 + LANES), np.float32)
 
-    sums: np.ndarray
-    pieces: dict[int, np.ndarray]
+    def add(self, block: int, piece: np.ndarray) -> None:
+        """Take what `collect_band` found in the block that starts at this pixel."""
+        size = self._edges[-1]
+        end = size + piece.shape[1]
+        if end + LANES > self._planes.shape[1]:
+            self._planes = np.pad(self._planes[:, :size], ((0, 0), (0, end - size + end // 4 + LANES)))
+        self._planes[:, size:end], self._planes[:, end : end + LANES] = piece, 0
+        self._blocks.append(block)
+        self._edges.append(end)
+
+    def iterate(self, residuals: np.ndarray, most: int) -> tuple[np.ndarray, int, bool]:
+        """Go on from what `sweep` returned.
+
+        Returns centres, how often they moved, and whether eq. 2 holds and no other pixel has changed class.
+        """
+        start, size, dims = self._start, self._edges[-1], self._start.shape[1]
+        points = Points(self._planes[:dims], size, dims, False)
+        labels = self._planes[dims, : size + LANES].astype(np.int32)
+        changes = np.zeros((len(start), dims + 2))  # In the classes' coordinates and sizes, since the pass.
+        centers, sums, filled = start, residuals, np.count_nonzero(residuals[:, -1])
+        for done in range(most):
+            moved, drifts = move(start, sums), np.sort(np.linalg.norm(centers - start, axis=1))
+            if np.count_nonzero(sums[:, -1]) < filled or drifts[-1] > self.width:
+                return moved, done, False
+            if converged(centers, moved):  # By the triangle inequality, two drifts must bridge a margin.
+                return centers, done, drifts[-2:].sum() < 0.999 * self.width
+            centers = rounded(moved)
+            assign_all(points, centers, labels, changes)
+            sums = residuals + changes[:, :-1]
+            sums[:, :-1] -= changes[:, -1:] * start
+        return centers, most, False
+
+    def relabel(self, centers: np.ndarray, labels: np.ndarray) -> None:
+        """Bring the image's labels up to date, with the kernel that a model uses, so that near ties agree."""
+        before, places = self._planes[-2:, : self._edges[-1]]
+        after = np.empty(before.size, labels.dtype)
+        label_planes(self._planes, EVERY_PIXEL, centers, after, np.zeros(len(centers), np.int64))
+        changed = np.flatnonzero(after != before)
+        blocks = np.take(self._blocks, np.searchsorted(self._edges[1:], changed, "right"))
+        labels[blocks + places[changed].astype(np.int64)] = after[changed]
 
 
 def refine(
@@ -45,28 +83,25 @@ def refine(
     """
     done = 0
     while True:
-        centers, done = rounded(centers), done + 1
-        last = done >= MOST_ITERATIONS or wanted == 1 or (done == 1 and sample.size == pixels.size)
-        width = 0.0 if last else _band_width(sample, centers, labels.dtype)
-        sums, pieces = sweep(pixels, recipe, centers, labels, width)
-        moved, empty = move(centers, sums), np.flatnonzero(sums[:, -1] == 0)
-        missing = wanted - (len(centers) - empty.size)
+        centers, done, band = rounded(centers), done + 1, None
+        if done < MOST_ITERATIONS and wanted > 1 and (done > 1 or sample.size < pixels.size):
+            band = _new_band(sample, centers, labels)
+        sums = sweep(pixels, recipe, centers, labels, band)
         if done >= MOST_ITERATIONS:
             return centers
+        moved, empty = move(centers, sums), np.flatnonzero(sums[:, -1] == 0)
+        missing = wanted - (len(centers) - empty.size)
         if missing > 0 and len(far := _farthest(pixels, recipe, centers, labels, missing)):
             moved[empty[: len(far)]] = far
-        elif width:
-            band = _Band(pieces, centers, sums, width)
-            moved, more, finished = band.iterate(MOST_ITERATIONS - done)
+        elif band:
+            moved, more, finished = band.iterate(sums, MOST_ITERATIONS - done)
             if finished:
                 band.relabel(moved, labels)
                 return moved
             done += more
-            del band
         elif converged(centers, moved):
             return centers
         centers = moved
-        pieces.clear()
 
 
 def rounded(centers: np.ndarray) -> np.ndarray:
@@ -76,7 +111,7 @@ def rounded(centers: np.ndarray) -> np.ndarray:
 
 
 def move(centers: np.ndarray, sums: np.ndarray) -> np.ndarray:
-    """The classes' means, from `Sweep.sums`. An empty class stays where it is."""
+    """The classes' means, from what `sweep` returns. An empty class stays where it is."""
     return centers + sums[:, :-1] / np.maximum(sums[:, -1:], 1)
 
 
@@ -91,78 +126,43 @@ def sweep(
     recipe: Recipe,
     centers: np.ndarray,
     labels: np.ndarray,
-    width: float = 0.0,
+    band: Band | None = None,
     own: Pixels | None = None,
-) -> Sweep:
-    """Label every pixel, or those that `own` keeps, and collect those with a margin under `width`."""
+) -> np.ndarray:
+    """Label every pixel, or those that `own` keeps, and fill the `band`.
+
+    Returns (k, dims + 1): for each class, the sum of its features less its centre, then its size.
+    """
     (k, dims), table = centers.shape, centers.astype(np.float32)
 
-    def job(start: int, stop: int) -> tuple[np.ndarray, dict[int, np.ndarray]]:
+    def job(start: int, stop: int) -> tuple[np.ndarray, int, np.ndarray]:
         planes, some = new_planes(dims + 2, stop - start, np.float32), labels[start:stop]
         keep = recipe.fill(pixels, start, stop, planes)
         keep = keep if own is None else own.block(start, stop)[1]
-        if not width:
+        if band is None:
             label_planes(planes, keep, centers, some, np.zeros(k, np.int64))
-            return class_sums(planes, some, table), {}
+            return class_sums(planes, some, table), start, np.empty(0)
         if keep.size:
             blank(planes, 1, 0, keep)
         margins = find_margins(planes, table, some)
-        sums, size = class_sums(planes, some, table), collect_band(planes, some, k, margins, width)
-        return sums, {start: planes[:, :size].copy()}
+        sums, size = class_sums(planes, some, table), collect_band(planes, some, k, margins, band.width)
+        return sums, start, planes[:, :size].copy()
 
-    sums, pieces = np.zeros((k, dims + 1)), {}
-    for part, piece in over_slices(job, pixels.size, recipe.step, dims * (0.5 + 0.03 * k)):
+    sums = np.zeros((k, dims + 1))
+    for part, start, piece in over_slices(job, pixels.size, recipe.step, dims * (0.5 + 0.03 * k)):
         sums += part
-        pieces.update(piece)
-    return Sweep(sums, pieces)
+        if band:
+            band.add(start, piece)
+    return sums
 
 
-def _band_width(sample: Points, centers: np.ndarray, dtype: np.dtype) -> float:
-    """The margin that takes in a set share of the pixels; less of many features, to bound the memory."""
-    margins = find_margins(sample.planes, centers.astype(np.float32), np.empty(sample.size, dtype))
-    rank = int(sample.size * min(_BAND_SHARE, 1.5 / (sample.dims + 2)))
+def _new_band(sample: Points, centers: np.ndarray, labels: np.ndarray) -> Band | None:
+    """Wide enough for a set share of the pixels; less when there are many features, to bound the memory."""
+    margins = find_margins(sample.planes, centers.astype(np.float32), np.empty(sample.size, labels.dtype))
+    share = min(_BAND_SHARE, 2 / (sample.dims + 2))
+    rank = int(sample.size * share)
     width = float(np.partition(margins[: sample.size], rank)[rank])
-    return width if 1e-12 < width < np.inf else 0.0
-
-
-class _Band:
-    """The pixels whose margin was under `width` in a pass with the centres `start`. Empties `pieces`."""
-
-    def __init__(
-        self, pieces: dict[int, np.ndarray], start: np.ndarray, sums: np.ndarray, width: float
-    ) -> None:
-        self._start, self._sums, self._width = start, sums, width
-        self._blocks, self._ends = np.array(list(pieces)), np.cumsum([p.shape[1] for p in pieces.values()])
-        size, dims = int(self._ends[-1]), start.shape[1]
-        planes = new_planes(dims + 2, size, np.float32)
-        np.concatenate(list(pieces.values()), axis=1, out=planes[:, :size])
-        pieces.clear()
-        self._points, self._before, self._places = Points(planes[:dims], size, dims, False), *planes[dims:]
-
-    def iterate(self, most: int) -> tuple[np.ndarray, int, bool]:
-        """Returns centres, how often they moved, and whether eq. 2 holds and no other pixel changed class."""
-        start, dims, labels = self._start, self._points.dims, self._before.astype(np.int32)
-        changes = np.zeros((len(start), dims + 2))  # In the classes' coordinates and sizes, since the pass.
-        centers, sums, filled = start, self._sums, np.count_nonzero(self._sums[:, -1])
-        for done in range(most):
-            moved, drifts = move(start, sums), np.sort(np.linalg.norm(centers - start, axis=1))
-            if np.count_nonzero(sums[:, -1]) < filled or drifts[-1] > self._width:
-                return moved, done, False
-            if converged(centers, moved):  # By the triangle inequality, two drifts must bridge a margin.
-                return centers, done, drifts[-2:].sum() < 0.999 * self._width
-            centers = rounded(moved)
-            assign_all(self._points, centers, labels, changes)
-            sums = self._sums + changes[:, :-1]
-            sums[:, :-1] -= changes[:, -1:] * start
-        return centers, most, False
-
-    def relabel(self, centers: np.ndarray, labels: np.ndarray) -> None:
-        """Bring the image's labels up to date, with the kernel that a model uses, so that near ties agree."""
-        after = np.empty(self._points.size, labels.dtype)
-        label_planes(self._points.planes, EVERY_PIXEL, centers, after, np.zeros(len(centers), np.int64))
-        changed = np.flatnonzero(after != self._before[: after.size])
-        blocks = self._blocks[self._ends.searchsorted(changed, "right")]
-        labels[blocks + self._places[changed].astype(np.int64)] = after[changed]
+    return Band(centers, width, int(labels.size * share)) if 1e-12 < width < np.inf else None
 
 
 def _farthest(

@@ -4,19 +4,17 @@ import math
 
 import numpy as np
 
-from .._cluster.lloyd import lloyd
-from .._cluster.refining import MOST_ITERATIONS
-from .._cluster.seeding import find_pillars
-from .._cluster.tracking import ADOPT, STILL
-from .._kernels.levels import run_means
-from .._kernels.planes import spread_ranks
-from .._model import Model, Source
-from .._summaries.levels import Levels
-from .._summaries.points import make_points
-from ..features.recipe import SPREAD
-from .base import keep_grey_ids
-
-LLOYD_TOLERANCE = 1e-6  # The share of the error that a move saves when it is about as small as eq. 2 asks.
+from ..._cluster.lloyd import lloyd
+from ..._cluster.refining import LLOYD_TOLERANCE, MOST_ITERATIONS
+from ..._cluster.seeding import find_pillars
+from ..._cluster.tracking import ADOPT, STILL
+from ..._kernels.levels import run_means
+from ..._kernels.planes import spread_ranks
+from ..._model import Model, Source
+from ..._summaries.levels import Levels
+from ..._summaries.points import make_points
+from ...features.recipe import SPREAD
+from ..base import keep_grey_ids
 
 
 def cut_levels(

@@ -1,0 +1,1 @@
+"""What `Pillar` does beyond its paper: ordering, video, thresholds and Dask."""
