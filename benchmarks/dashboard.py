@@ -41,6 +41,8 @@ def main() -> int:
     _asv("machine", "--yes")
     # asv saves nothing without the hash, nor with its own --quick.
     options = ["--python=same", f"--set-commit-hash={commit}", "--show-stderr", f"--bench={arguments.only}"]
+    if sys.platform == "linux":  # Otherwise every figure waits for Numba and the peers to be imported.
+        options.append("--launch-method=forkserver")
     failed = _asv("run", *options, *["--attribute=repeat=1"] * arguments.quick, check=False)
     _asv("publish")
     make_offline(SITE, modules)
