@@ -70,6 +70,34 @@ def test_specks_that_carry_most_of_the_error(k):
         assert error_about_centers(image, sm.segment(image, k)) <= limit, seed
 
 
+def mixture(seed):
+    """Materials of very unequal sizes and a few objects that each hold a share of the error, and a k."""
+    rng = np.random.default_rng(seed)
+    size, depth = rng.choice([40_000, 150_000, 400_000]), rng.choice([3, 3, 3, 2, 6])
+    count = rng.choice([1, 2, 3, 4, 7, 12, 20, 40])
+    k = max(2, count + rng.choice([-1, 0, 1, 1, 2, 3]))
+    colours = rng.integers(20, rng.choice([60, 235]), (count, depth))
+    shares = rng.random(count) ** rng.choice([1, 4, 10]) + 1e-6
+    materials = rng.choice(count, size, p=shares / shares.sum())
+    if rng.random() < 0.5:
+        materials.sort()
+    grains = rng.normal(0, rng.choice([0.3, 1, 3]), (rng.choice([3, 30, 200]), depth))
+    noise = grains[rng.integers(0, len(grains), size)]
+    pixels = colours[materials] + noise
+    for _ in range(rng.integers(0, 5)):
+        colour = rng.integers(0, 256, depth)
+        error = (noise**2).sum() * rng.choice([0.02, 0.04, 0.08, 0.15, 0.3])
+        length = np.clip(int(error / (((colours - colour) ** 2).sum(axis=1).min() + 1)), 1, size // 50)
+        start = rng.integers(0, size - length)
+        pixels[start : start + length] = colour
+    return np.clip(np.rint(pixels), 0, 255).astype(np.uint8), k
+
+
+@pytest.mark.parametrize("seed", [*range(20), 344, 711])  # The last were the hardest of 800.
+def test_mixtures(seed):
+    assert_sampling_does_not_show(*mixture(seed))
+
+
 @pytest.mark.parametrize("period", [2, 3, 16, 29, 30, 64, 200])
 @pytest.mark.parametrize("axis", [0, 1])
 def test_stripes(period, axis):

@@ -20,7 +20,7 @@ class Layout(NamedTuple):
 
     axis: int | None  # The channel axis, -1 when it is last, or None without one.
     channels: str | None  # A key of _COUNTS, or None for a single channel.
-    count: int  # Channels in the array.
+    count: int  # type: ignore[assignment]  # Channels in the array.
     nodata: Nodata
     volume: bool = False  # Three or more axes, none of them channels.
     blank_alpha: bool = False  # A fourth channel is skipped only because it is all zero.
