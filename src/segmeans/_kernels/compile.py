@@ -64,7 +64,9 @@ def _cache_folders() -> list[Path]:
     install = "segmeans-" + hashlib.sha256(os.fsencode(_HERE)).hexdigest()[:12]
     if numba.config.CACHE_DIR:
         return [Path(numba.config.CACHE_DIR, install)]
-    return [_HERE / "__pycache__", Path(AppDirs("numba", appauthor=False).user_cache_dir, install)]
+    own = Path(AppDirs("numba", appauthor=False).user_cache_dir, install)
+    # For a user with no home, that is a relative path, which would litter the working folder.
+    return [_HERE / "__pycache__", own] if own.is_absolute() else [_HERE / "__pycache__"]
 
 
 class _Cache(NullCache):
