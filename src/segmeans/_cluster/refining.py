@@ -67,7 +67,12 @@ class Band:
         """Bring the image's labels up to date, with the kernel that a model uses, so that near ties agree."""
         before, places = self._planes[-2:, : self._edges[-1]]
         after = np.empty(before.size, labels.dtype)
-        label_planes(self._planes, EVERY_PIXEL, centers, after, np.zeros(len(centers), np.int64))
+        step = (1 << 30) // centers.size  # Points between looks for Ctrl-C.
+        for at in range(0, after.size, step):
+            planes = np.ascontiguousarray(self._planes[:, at : at + step + LANES])
+            label_planes(
+                planes, EVERY_PIXEL, centers, after[at : at + step], np.zeros(len(centers), np.int64)
+            )
         changed = np.flatnonzero(after != before)
         blocks = np.take(self._blocks, np.searchsorted(self._edges[1:], changed, "right"))
         labels[blocks + places[changed].astype(np.int64)] = after[changed]
