@@ -17,7 +17,7 @@ def stretch(values: np.ndarray, keep: np.ndarray, factor: float, low: float, gai
         target[at] = share if share < np.float32(1) else np.float32(1)
     for pixel in range(keep.size):
         if not keep[pixel]:
-            for column in range(out.shape[1]):
+            for column in range(values.shape[1]):
                 out[pixel, column] = 0
     return out
 
