@@ -166,6 +166,7 @@ def warm_up(*dtypes: Any) -> None:
     *dtypes
         The dtypes of the images to come; by default uint8.
     """
+    from ._regions import regions
     from ._stream import Segmenter
 
     noise = np.random.default_rng(0).random((160, 160, 3))
@@ -180,5 +181,7 @@ def warm_up(*dtypes: Any) -> None:
                 segmenter(image).render()
                 segmenter(image[::-1] // 2, mask=noise[..., 0] > 0.1)
             segment(image, 100)
+            segment(image, 3).smooth()
+            regions(image)
         segment(spot, 5)
         segment(colour[..., ::-1], nodata=0)

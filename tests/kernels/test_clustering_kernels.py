@@ -230,6 +230,16 @@ def test_swap_search_ends_where_no_single_swap_helps(dtype, rng, k):
     assert error <= 1.002 * plain.best_single_swap(rows, weights, centers)
 
 
+@given(rngs, st.integers(2, 14), st.booleans())
+def test_rebalance(rng, k, weighted):
+    rows, weights, points = cloud(rng, 200, 3, weighted)
+    labels, centers = plain.step(rows, weights, rows[:k])  # All from one cluster: a poor start.
+    expected = plain.rebalance(rows, weights, labels, centers)
+    saved = swaps.rebalance(points.planes, points.weights, 200, labels.astype("i4"), centers)
+    assert_allclose(centers, expected[0], atol=1e-12)
+    assert_allclose(saved, expected[1], atol=1e-9)
+
+
 @given(rngs, st.integers(8, 120), st.integers(1, 8), st.sampled_from([0.25, 2.0, 50.0]))
 def test_seed_cells(rng, size, k, alpha):
     rows, weights, points = cloud(rng, size, 3)

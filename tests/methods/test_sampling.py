@@ -93,9 +93,20 @@ def mixture(seed):
     return np.clip(np.rint(pixels), 0, 255).astype(np.uint8), k
 
 
-@pytest.mark.parametrize("seed", [*range(20), 344, 711])  # The last were the hardest of 800.
+@pytest.mark.parametrize("seed", [*range(20), 344, 629, 711])  # The last were the hardest of 800.
 def test_mixtures(seed):
     assert_sampling_does_not_show(*mixture(seed))
+
+
+@pytest.mark.parametrize("k", [24, 60, 200])
+def test_many_separate_colours_of_unequal_shares_each_get_a_class(k):
+    rng = np.random.default_rng(k)
+    colours = np.column_stack(np.unravel_index(rng.choice(12**3, k, replace=False), (12,) * 3)) * 20 + 15
+    shares = rng.random(k) ** 3 + 0.02
+    materials = rng.choice(k, SHAPE, p=shares / shares.sum())
+    image = noisy(colours[materials], rng, 1.5)
+    error = error_about_centers(image, sm.segment(image, k))
+    assert error <= 1.03 * ((image - colours[materials]) ** 2).sum()
 
 
 @pytest.mark.parametrize("period", [2, 3, 16, 29, 30, 64, 200])

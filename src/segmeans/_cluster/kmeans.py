@@ -9,7 +9,7 @@ from .._arguments import choice, real_number, whole_number
 from .._pixels import as_points, as_weights
 from .lloyd import converge
 from .problem import Problem
-from .seeding import pillar
+from .seeding import quick_pillars
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +50,8 @@ def kmeans(
     weights : (n,) array, optional
         A point of weight 2 counts as two points, and one of weight 0 is only labelled.
     init : "pillar", "random" or a (k, dimensions) array
-        Start from Pillar seeds, from k of the points, or from these centres.
+        Start from Pillar seeds, from k of the points, or from these centres. Past 8,192 points (65,536 in
+        up to three dimensions) the seeds are those of a spread sample.
     max_iter : int
         The most iterations to run.
     tol : float
@@ -82,7 +83,7 @@ def _start(problem: Problem, k: int, init: Any, seed: int) -> np.ndarray:
             raise ValueError(f"init has shape {np.shape(init)}; pass k centres, shape {(k, rows.shape[1])}")
         return centers
     if choice("init", init, ("pillar", "random")) == "pillar":
-        return rows[pillar(rows, min(k, len(rows)), weights=weights)]
+        return rows[quick_pillars(rows, min(k, len(rows)), weights)]
     chances = None if weights is None else weights / weights.sum()
     chosen = np.random.default_rng(seed).choice(len(rows), min(k, len(rows)), replace=False, p=chances)
     return rows[chosen]

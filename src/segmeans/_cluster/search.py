@@ -3,7 +3,7 @@
 import numpy as np
 
 from .._kernels.seeds import seed_cells
-from .._kernels.swaps import swap_search
+from .._kernels.swaps import rebalance, swap_search
 from .._summaries.points import Points, to_cells
 from .lloyd import Fit, lloyd
 
@@ -11,7 +11,9 @@ ALPHA, BETA = 0.25, 0.33
 _PILLARS_UP_TO = (
     32  # Pillars crowd the outskirts, so more classes than this start from the cells' own splits.
 )
-_SEARCH_WORK = 1 << 23  # Trials × cells × centres × dimensions.
+_SEARCH_WORK = 1 << 24  # Trials × cells × centres × dimensions.
+_SWAPS_SUFFICE_UP_TO, _REBALANCINGS = 8, 12
+_WORTH_POLISHING = 0.003
 
 
 def search(points: Points, k: int) -> Fit:
@@ -21,7 +23,7 @@ def search(points: Points, k: int) -> Fit:
     cells = to_cells(points, min(max(256, 40 * k), 2048)) if 1 < k <= 128 else seeds
     assert cells is not None
     if cells.size <= k:
-        return polish(points, cells.planes[:dims, : cells.size].T)
+        return _rebalanced(points, polish(points, cells.planes[:dims, : cells.size].T))
     planes = cells.planes.astype(points.planes.dtype, copy=False)
     if seeds is None:
         pillars, _ = seed_cells(planes[:dims], planes[-1], cells.size, k, ALPHA, BETA)
@@ -30,7 +32,18 @@ def search(points: Points, k: int) -> Fit:
         centers = np.ascontiguousarray(seeds.planes[:dims, :k].T)
     trials = min(16 + 5 * k, max(_SEARCH_WORK // (cells.size * centers.size), 4))
     swap_search(planes, planes[-1], cells.size, centers, trials)
-    return polish(points, centers)
+    return _rebalanced(points, polish(points, centers))
+
+
+def _rebalanced(points: Points, fit: Fit) -> Fit:
+    """With many classes, random swaps are too few to find each centre that two clusters have to share."""
+    for _ in range(_REBALANCINGS if len(fit.centers) > _SWAPS_SUFFICE_UP_TO else 0):
+        centers = fit.centers.copy()
+        saved = rebalance(points.planes, points.weights, points.size, fit.labels, centers)
+        if not saved > _WORTH_POLISHING * fit.error:
+            break
+        fit = polish(points, centers)
+    return fit
 
 
 def polish(points: Points, centers: np.ndarray) -> Fit:

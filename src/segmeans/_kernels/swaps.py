@@ -22,22 +22,51 @@ def _measure(planes: np.ndarray, count: int, table: np.ndarray, k: int, gaps: np
 
 
 @helper
-def _rank_by_loss(centers: np.ndarray, sums: np.ndarray, losses: np.ndarray, ranking: np.ndarray) -> None:
-    """Order the centres by the error that merging each into the class that suits it best would add."""
-    k, dims = centers.shape
-    for a in range(k):
-        losses[a] = np.inf
-        for b in range(k):
-            if a != b:
-                squared = 0.0
-                for axis in range(dims):
-                    squared += (centers[a, axis] - centers[b, axis]) ** 2
-                losses[a] = min(losses[a], squared / (1 / sums[a, dims] + 1 / sums[b, dims]))
-        at = a
-        while at and losses[a] < losses[ranking[at - 1]]:
+def _rank(keys: np.ndarray, ranking: np.ndarray) -> None:
+    """The stable increasing order of a few keys."""
+    for item in range(keys.size):
+        at = item
+        while at and keys[item] < keys[ranking[at - 1]]:
             ranking[at] = ranking[at - 1]
             at -= 1
-        ranking[at] = a
+        ranking[at] = item
+
+
+@routine
+def _merge_losses(centers: np.ndarray, weights: np.ndarray, losses: np.ndarray, partners: np.ndarray) -> None:
+    """The least error that merging each class into another would add, and which other that is."""
+    k, dims = centers.shape
+    for a in range(k):
+        losses[a], partners[a] = np.inf, a
+    for a in range(k):
+        for b in range(a):
+            squared = 0.0
+            for axis in range(dims):
+                squared += (centers[a, axis] - centers[b, axis]) ** 2
+            loss = squared * weights[a] * (weights[b] / (weights[a] + weights[b]))
+            if loss < losses[a]:
+                losses[a], partners[a] = loss, b
+            if loss < losses[b]:
+                losses[b], partners[b] = loss, a
+
+
+@helper
+def _squared(planes: np.ndarray, point: int, centers: np.ndarray, label: int) -> float:
+    squared = 0.0
+    for axis in range(centers.shape[1]):
+        squared += (planes[axis, np.uint64(point)] - centers[np.uint64(label), axis]) ** 2
+    return squared
+
+
+@helper
+def _runner_up(planes: np.ndarray, point: int, centers: np.ndarray, own: int) -> int:
+    """The nearest centre to a point, other than its own."""
+    least, found = np.inf, own
+    for center in range(centers.shape[0]):
+        squared = _squared(planes, point, centers, center)
+        if center != own and squared < least:
+            least, found = squared, center
+    return found
 
 
 @helper
@@ -67,7 +96,7 @@ def swap_search(
     )
     table, _ = workspace(planes, k, dims)
     gaps, cumulative = np.empty(width, planes.dtype), np.empty(count)
-    losses, ranking = np.empty(k), np.empty(k, np.int64)
+    losses, ranking, partners = np.empty(k), np.empty(k, np.int64), np.empty(k, np.int64)
     state, changed = np.uint64(1), True
     for trial in range(trials):
         point = 0
@@ -76,7 +105,8 @@ def swap_search(
         ):  # First try the worst-served point, so that a small distinct object is never left to luck.
             fill_table(centers, table)
             _measure(planes, count, table, k, gaps)
-            _rank_by_loss(centers, sums, losses, ranking)
+            _merge_losses(centers, sums[:, dims], losses, partners)
+            _rank(losses, ranking)
             running, worst = 0.0, 0.0
             for at in range(count):
                 share = np.float64(weights[at]) * gaps[at]
@@ -92,8 +122,14 @@ def swap_search(
             while point < high:
                 middle = (point + high) // 2
                 point, high = (middle + 1, high) if cumulative[middle] <= drawn else (point, middle)
-        # Every other trial moves one of the three centres that would be missed least; the rest take turns.
-        moving = ranking[0] if changed else ranking[trial // 2 % min(k, 3)] if trial % 2 else trial // 2 % k
+        if changed:
+            moving = ranking[0]
+        elif trial % 3 == 0:  # One of the centres that would be missed least.
+            moving = ranking[trial // 3 % min(k, 3)]
+        elif trial % 3 == 1:  # A neighbour, which can still serve its own points from there.
+            moving = _runner_up(planes, point, centers, np.int64(labels[point]))
+        else:
+            moving = trial // 3 % k
         _copy(centers, new_centers)
         _copy(labels, new_labels)
         _copy(sums, new_sums)
@@ -113,3 +149,64 @@ def swap_search(
             )
             iterations += done
     return best, iterations
+
+
+@kernel
+def rebalance(
+    planes: np.ndarray, weights: np.ndarray, count: int, labels: np.ndarray, centers: np.ndarray
+) -> float:
+    """Make many swaps at once, in place, and return the error they are sure to save. `weights` may be empty.
+
+    `centers` are the means of `labels`. A class's offshoot is those of its points that are nearer to its
+    farthest than to its centre. The best offshoots get the centres that are cheapest to merge away, while
+    that saves more than it costs. No class takes part twice.
+    """
+    k, dims = centers.shape
+    sizes, reaches, tips = np.zeros(k), np.zeros(k), centers.copy()
+    gaps = np.empty(count)
+    for point in range(count):
+        label = np.uint64(labels[point])
+        gaps[point] = _squared(planes, point, centers, label)
+        sizes[label] += weights[point] if weights.size else 1.0
+        if gaps[point] > reaches[label]:
+            reaches[label] = gaps[point]
+            for axis in range(dims):
+                tips[label, axis] = planes[axis, point]
+    pulls, masses = np.zeros((k, dims)), np.zeros(k)
+    for point in range(count):
+        label = np.uint64(labels[point])
+        if 4 * gaps[point] > reaches[label] and _squared(planes, point, tips, label) < gaps[point]:
+            weight = np.float64(weights[point]) if weights.size else 1.0
+            masses[label] += weight
+            for axis in range(dims):
+                pulls[label, axis] += weight * (planes[axis, point] - centers[label, axis])
+    changes = np.zeros(k)  # In the error, if the offshoot becomes a class.
+    for label in range(k):
+        if 0 < masses[label] < sizes[label]:
+            for axis in range(dims):
+                changes[label] -= pulls[label, axis] ** 2 * (
+                    1 / masses[label] + 1 / (sizes[label] - masses[label])
+                )
+    losses, partners = np.empty(k), np.empty(k, np.int64)
+    cheapest, best, busy = np.empty(k, np.int64), np.empty(k, np.int64), np.zeros(k, np.int64)
+    _merge_losses(centers, sizes, losses, partners)
+    _rank(losses, cheapest)
+    _rank(changes, best)
+    saved, at = 0.0, 0
+    for split in best:
+        if busy[split]:
+            continue
+        busy[split] = 1
+        while at < k and (busy[cheapest[at]] or busy[partners[cheapest[at]]]):
+            at += 1
+        if at == k or not changes[split] + losses[cheapest[at]] < 0:
+            break
+        moving, staying = cheapest[at], partners[cheapest[at]]
+        busy[moving] = busy[staying] = 1
+        saved -= changes[split] + losses[moving]
+        share = sizes[moving] / (sizes[moving] + sizes[staying])
+        for axis in range(dims):
+            centers[staying, axis] += share * (centers[moving, axis] - centers[staying, axis])
+            centers[moving, axis] = centers[split, axis] + pulls[split, axis] / masses[split]
+            centers[split, axis] -= pulls[split, axis] / (sizes[split] - masses[split])
+    return saved
