@@ -85,6 +85,8 @@ class AssociativeMemory:
             A 1-D array is n patterns if the memory has one component, and otherwise a single pattern,
             whose class is returned alone.
         """
+        from scipy.spatial.distance import cdist  # Here, because importing it adds warning filters.
+
         rows, components = as_points("patterns", patterns), self.matrix.shape[1]
         single = components > 1 and rows.shape[1] == 1 and np.ndim(patterns) == 1
         if single:
