@@ -29,7 +29,7 @@ def run(data: Path, images: Path, build: Path) -> Section:
     named = dict(photographs(data / "wang"))
     whole = list(named.values())
     reduced = [np.ascontiguousarray(image[::STRIDE, ::STRIDE]) for image in whole]
-    firsts = {name: image for name, image in named.items() if int(name) % 100 == 0}  # One a category.
+    firsts = {name: image for name, image in named.items() if int(name) % 200 == 0}  # Of five categories.
 
     settings = [Setting(k, space, norm) for norm, k, space in product(NORMALISATIONS, CLASSES, SPACES)]
     grid = {setting: compete(reduced, setting, SCORED) for setting in settings}

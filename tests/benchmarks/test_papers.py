@@ -22,7 +22,7 @@ def tiny_data(tmp_path):
     """Every folder of the real data, made of scikit-image's samples and a grid of regions."""
     regions = np.arange(1, 17).reshape(4, 4).repeat(8, axis=0).repeat(8, axis=1)
     humans = np.array([[{"Segmentation": regions + 2 * (human == 0)} for human in range(5)]])
-    for folder, names in zip(page.FOLDERS, (eam_quality.PRINTED, ["1", "2"], ["0", "100"]), strict=True):
+    for folder, names in zip(page.FOLDERS, (eam_quality.PRINTED, ["1", "2"], ["0", "200"]), strict=True):
         (tmp_path / "data" / folder).mkdir(parents=True)
         for at, name in enumerate(names):
             Image.fromarray(SAMPLES[at % 2]).save(tmp_path / "data" / folder / f"{name}.jpg")
