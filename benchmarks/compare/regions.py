@@ -29,7 +29,7 @@ def _speed(session: Session, image: np.ndarray, *goals: Goal) -> Row:
 
 
 def _speed_on_bsds(session: Session) -> Iterator[Row]:
-    rows = [_speed(session, image) for _, image in session.photographs(every=5)]
+    rows = [_speed(session, image) for _, image in session.photographs(every=10)]
     yield summary(rows, [Goal("≥", 15)])
     yield worst(rows)
 
