@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import zarr
 from distributed import Client, LocalCluster
+from PIL import Image
 from skimage import data as samples
 
 import segmeans as sm
@@ -71,6 +72,43 @@ def test_masks_nodata_and_nan_leave_pixels_out(lazy_mask, lazy_image):
     expected = sm.segment(stack, 3, mask=mask, **options)
     np.testing.assert_array_equal(result.labels, expected.labels)
     np.testing.assert_array_equal(result.counts, expected.counts)
+
+
+@pytest.mark.parametrize("kind", ["masked", "lazy masked", "palette"])
+def test_every_kind_of_mask_is_repeated_over_a_stack(kind):
+    stack = np.arange(48, dtype="u1").reshape(2, 4, 6)
+    keep = stack[0] % 3 > 0
+    mask = np.ma.array(np.ones((4, 6), bool), mask=~keep)
+    if kind == "lazy masked":
+        mask = da.from_array(mask, 3)
+    elif kind == "palette":
+        mask = Image.fromarray((~keep).astype("u1"))
+        mask.putpalette([255, 255, 255, 0, 0, 0])
+    result = sm.segment(da.from_array(stack, (1, 2, 4)), mask=mask, channel_axis=None)
+    np.testing.assert_array_equal(result.labels != result.ignored, [keep, keep])
+
+
+def test_masked_blocks_are_read_as_a_masked_array_is():
+    image = np.ma.masked_equal(np.dstack([samples.coffee()[::9, ::9], np.zeros((45, 67), "u1")]), 9)
+    image.data[0, 0, 3], image.mask[0, 0, 3] = 9, True
+    for given in (image[..., 0], image[..., :3], image):
+        lazy = sm.segment(da.from_array(given, 20), 3, method="optimal")
+        np.testing.assert_array_equal(lazy.labels, sm.segment(given, 3, method="optimal").labels)
+
+
+def test_a_wrapper_such_as_xarrays_stays_lazy_and_so_does_isolate():
+    class Wrapper:
+        def __init__(self, data):
+            self.data, self.__dask_graph__ = data, data.__dask_graph__
+
+    image = samples.camera()[::8, ::8]
+    eager, lazy = sm.segment(image, 3, mask=image > 9), da.from_array(image, 30)
+    with dask.config.set(scheduler=refuse_to_compute):
+        result = eager.model.segment(Wrapper(lazy), mask=Wrapper(lazy > 9))
+        alone = result.isolate(lazy, 1)
+        with pytest.raises(TypeError, match="Dask"):
+            result.smooth()
+    np.testing.assert_array_equal(alone, eager.isolate(image, 1))
 
 
 @pytest.mark.parametrize("alpha", [0, 255])

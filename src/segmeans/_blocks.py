@@ -9,7 +9,7 @@ import dask.array as da
 import numpy as np
 
 from ._pixels import Layout, Pixels, as_array, is_dask, read_pixels
-from ._pixels.arrays import check_dtype
+from ._pixels.arrays import check_dtype, is_pillow
 from ._pixels.reading import check_mask_shape, settle_layout
 
 Part = TypeVar("Part")
@@ -71,13 +71,12 @@ def read_blocks(
     chunks = [tuple(filter(None, sizes)) or (0,) for sizes in array.chunks[:-1]]
     array = array.rechunk((*chunks, -1))
     if mask is not None:
-        mask = (
-            _known("mask", mask) if is_dask(mask) else da.from_array(as_array("mask", np.ma.filled(mask, 0)))
-        )
+        mask = _lazy_mask(mask)
         check_mask_shape(mask.shape, array.shape[:-1])
         mask = da.broadcast_to(mask, array.shape[:-1]).rechunk(tuple(chunks))[..., None]
     guessed = layout.alpha and channels is None and not (defaults and defaults.alpha)
-    return Blocks(array, mask, layout, separately(bool, array[..., 3].any()) if guessed else True)
+    alpha = separately(bool, da.ma.getdata(array[..., 3]).any()) if guessed else True
+    return Blocks(array, mask, layout, alpha)
 
 
 def separately(finish: Callable[[Any], Any], lazy: Any) -> Any:
@@ -106,6 +105,15 @@ def _known(name: str, value: Any) -> Any:
     if np.isnan(array.shape).any():
         raise ValueError(f"{name} has blocks of unknown size; pass {name}.compute_chunk_sizes()")
     return array
+
+
+def _lazy_mask(mask: Any) -> Any:
+    """With plain blocks, since broadcasting would uncover the masked entries of a `numpy.ma` one."""
+    if is_dask(mask):
+        return da.ma.filled(_known("mask", mask), 0)
+    if is_pillow(mask) and mask.mode == "P":
+        mask = mask.convert("L")
+    return da.from_array(as_array("mask", mask.filled(0) if np.ma.isMaskedArray(mask) else mask))
 
 
 def _with_alpha(layout: Layout, alpha: bool) -> Layout:
