@@ -132,6 +132,18 @@ def test_a_hyperstack_keeps_its_axes_and_its_channels_are_bands(ok, kind):
     assert np.array_equal(tifffile.imread("in.segmented.tif"), np.moveaxis(stack, 2, -1))
 
 
+@pytest.mark.parametrize("compression", [None, "tiff_lzw"])
+@pytest.mark.parametrize("count", [1, 2])
+def test_pages_copied_out_of_an_imagej_stack_with_its_description(compression, count):
+    grey = NOISE[:count, ..., 0]
+    first, *rest = map(Image.fromarray, grey)
+    description = "ImageJ=1.53\nimages=5\nslices=5\n"
+    first.save(
+        "in.tif", description=description, compression=compression, save_all=count > 1, append_images=rest
+    )
+    assert np.array_equal(pages("in.tif"), grey)
+
+
 @pytest.mark.parametrize("shape", [(1, 1), (1, 5), (5, 1), (2, 5, 1), (3, 5, 3), (4, 1, 4), (1, 5, 5)])
 def test_thin_grey_stacks_are_not_taken_for_colour(ok, shape):
     given = np.indices(shape).sum(axis=0).astype("i2") % 2
@@ -240,6 +252,11 @@ def test_a_tiff_with_strips_missing(cli):
     with tifffile.TiffFile("in.tif", mode="r+") as tiff:
         tiff.pages[0].tags["ImageLength"].overwrite(24)
     assert cli("in.tif").failed("missing")
+
+
+def test_a_one_bit_png_with_a_transparent_level():
+    Image.fromarray(np.array([[False, True]])).save("in.png", transparency=1)
+    assert pages("in.png")[0].tolist() == [[[0, 255], [255, 0]]]
 
 
 def test_a_png_with_a_wrong_checksum(cli, photo):

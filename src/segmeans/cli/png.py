@@ -9,13 +9,13 @@ from typing import BinaryIO
 
 import imagecodecs
 
-from .picture import Picture, Refused
+from .picture import Picture
 
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
 
 
 def colour_chunks(content: bytes) -> tuple[tuple[bytes, bytes], ...]:
-    """What a file says of its colours, besides an ICC profile. Checks that the file is whole."""
+    """What a file says of its colours, besides an ICC profile."""
     wanted = (b"gAMA", b"cHRM", b"sRGB", b"cICP")
     return tuple((name, bytes(body)) for name, body in _chunks(content) if name in wanted)
 
@@ -58,15 +58,9 @@ def write_png(file: BinaryIO, picture: Picture) -> None:
 
 
 def _chunks(content: bytes) -> Iterator[tuple[bytes, memoryview]]:
+    """The names and bodies in a PNG that is known to be whole."""
     view, start, name = memoryview(content), len(SIGNATURE), b""
     while name != b"IEND":
-        end = start + 8 + int.from_bytes(view[start : start + 4])
-        if end + 4 > len(view):
-            raise Refused("it is truncated: the PNG has no end mark")
-        name = bytes(view[start + 4 : start + 8])
-        if name in (b"IDAT", b"fdAT") and zlib.crc32(view[start + 4 : end]) != int.from_bytes(
-            view[end : end + 4]
-        ):
-            raise Refused("it is damaged: its pixels do not match their checksum")
-        yield name, view[start + 8 : end]
-        start = end + 4
+        length, name = struct.unpack_from(">I4s", view, start)
+        yield name, view[start + 8 : start + 8 + length]
+        start += length + 12

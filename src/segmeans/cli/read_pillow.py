@@ -47,7 +47,10 @@ def _read(image: Any, file: BinaryIO, max_pixels: int) -> Picture:
     content = file.read()
     file.seek(position)
 
-    chunks = png.colour_chunks(content) if image.format == "PNG" else ()
+    chunks: tuple[tuple[bytes, bytes], ...] = ()
+    if image.format == "PNG":
+        Image.open(io.BytesIO(content)).verify()  # Decoding alone ignores the pixels' checksums.
+        chunks = png.colour_chunks(content)
     deep = _deep_frames(image, content, count)
     info = dict(image.info)
     first = int(bool(info.get("default_image")) and count > 1)  # A stand-in for viewers that cannot animate.
@@ -91,11 +94,12 @@ def _samples(image: Image.Image) -> np.ndarray:
 def _deep_frames(image: Any, content: bytes, count: int) -> np.ndarray | None:
     """The frames of a file whose samples Pillow would not deliver whole; None for any other."""
     if image.format == "PNG":
-        bits, keyed_grey = content[24], content[25] == 0 and "transparency" in image.info
+        deep = ";16" in image.tile[0].args
         if count > 1:
-            return imagecodecs.apng_decode(content) if bits == 16 else None
+            return imagecodecs.apng_decode(content) if deep else None
         # Pillow scales shallow grey up, but not the level that is transparent.
-        return imagecodecs.png_decode(content)[None] if bits == 16 or keyed_grey else None
+        keyed_grey = image.mode in ("1", "L") and image.has_transparency_data
+        return imagecodecs.png_decode(content)[None] if deep or keyed_grey else None
     if image.format == "PPM" and image.mode == "RGB":
         tile = image.tile[0]
         if tile.codec_name != "raw" and tile.args[1] > 255:

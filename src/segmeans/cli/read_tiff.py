@@ -38,7 +38,7 @@ def read_tiff(file: BinaryIO, max_pixels: int, errors: list[str]) -> Picture:
         _check_whole(stored, tiff.filehandle.size, errors)
         if not full:
             raise Refused("it holds only previews, as camera raw files do; export it as an image first")
-        blocks = _series(tiff, len(full)) or full
+        blocks = full if _is_excerpt(tiff, stored) else _series(tiff, len(full)) or full
         if errors and tiff.is_imagej and len(stored) == 1:
             raise Refused("it is truncated: the ImageJ stack lacks some of its pages")
         masks = {page.index - 1: page for page in stored if page.is_mask and not page.is_reduced}
@@ -67,6 +67,18 @@ def _check_whole(pages: list[Any], size: int, errors: list[str]) -> None:
             raise ValueError(error)
     if any(len(page.dataoffsets) < math.prod(page.chunked) and not page.is_contiguous for page in pages):
         raise Refused("it is truncated or damaged: some of its strips or tiles are missing")
+
+
+def _is_excerpt(tiff: Any, pages: list[Any]) -> bool:
+    """Whether pages were copied out of an ImageJ stack along with its description, which counts them all.
+
+    A very large stack also lists one page only, but the others follow that page's pixels.
+    """
+    first = pages[0]
+    followed = (
+        first.is_contiguous and first.offset < first.dataoffsets[0] < tiff.filehandle.size - first.nbytes
+    )
+    return (tiff.imagej_metadata or {}).get("images", 1) > len(pages) and (len(pages) > 1 or not followed)
 
 
 def _series(tiff: Any, pages: int) -> list[Any]:
