@@ -275,3 +275,23 @@ def test_overview_stretches_measurements(ok, values):
     tifffile.imwrite("data.tif", np.array([values], np.uint16 if type(values[0]) is int else float))
     ok("data.tif", "--overview", "look.png")
     assert read("look.png")[100, 500, 0] == (255 if values[0] < values[1] else 0)
+
+
+def test_the_overview_outlines_regions_but_not_classes(ok, photo):
+    def outline(*words):
+        with Image.open(ok("photo.png", "--overview", "look.png", "--force", *words)["overview"]) as made:
+            return np.nonzero((np.asarray(made) == (0xD0, 0x30, 0x20)).all(axis=2))[1]
+
+    columns = outline("--regions", 2)
+    assert (len(columns), set(columns)) == (420, {16 + 560 + 16 + 560 // 4})
+    assert not outline("-k", 2).size
+
+
+def test_a_colour_space_for_bands_is_refused_in_the_commands_own_words(cli):
+    tifffile.imwrite("in.tif", np.zeros((5, 6, 4), "f4"), photometric="minisblack", planarconfig="contig")
+    assert cli("in.tif", "--space", "lab").failed("4 bands", "--space native")
+
+
+def test_a_model_remembers_nodata(ok, photo):
+    ok("photo.png", "--nodata", "90,10,20", "--save-model", "model.json")
+    assert ok("photo.png", "--model", "model.json", "--force")["left_out"] == 48

@@ -48,6 +48,8 @@ def draw_overview(page: Page, result: Any, classes: Classes, caption: str) -> Pi
         alpha = np.rint(np.where(visible, opacity, 0).clip(0, 1) * 255).astype(np.uint8)
         panel = Image.fromarray(np.dstack((shown(np.atleast_3d(values)), alpha)))
         panel = panel.resize(size, Image.Resampling.NEAREST if scale > 1 else Image.Resampling.BOX)
+        if column and classes.boxes is not None:  # Neighbouring regions can be of one colour.
+            panel.paste(_ACCENT, mask=_borders(result.labels[thin], size))
         sheet.paste(Image.alpha_composite(_checkers(size), panel), (left, _MARGIN + _LINE))
         draw.text((left, _MARGIN), title, _INK)
 
@@ -71,6 +73,13 @@ def _window(page: Page, values: np.ndarray, centers: np.ndarray) -> tuple[Any, A
     low, high = np.percentile(values.astype(float), (0.1, 99.9), axis)
     low, high = np.minimum(low, centers.min(axis)), np.maximum(high, centers.max(axis))
     return low, np.where(high > low, high, low + np.maximum(1, abs(low)))[()]
+
+
+def _borders(labels: np.ndarray, size: tuple[int, int]) -> Image.Image:
+    """Where a label differs from the one above it or to its left, once they are resized."""
+    shown = np.asarray(Image.fromarray(labels.astype(np.int32)).resize(size, Image.Resampling.NEAREST))
+    padded = np.pad(shown, (1, 0), "edge")
+    return Image.fromarray((shown != padded[:-1, 1:]) | (shown != padded[1:, :-1]))
 
 
 def _checkers(size: tuple[int, int]) -> Image.Image:

@@ -33,6 +33,8 @@ class Settings:
         nodata, channels = self.options.nodata, page.channels
         if isinstance(nodata, tuple) and len(nodata) != channels:
             raise ValueError(f"--nodata has {len(nodata)} values, but its pixels have {channels}")
+        if page.bands and self.options.space not in (None, "native"):
+            raise ValueError(f"it has {channels} bands, not colours; pass --space native, or no --space")
         names = None if page.grey else "bands" if page.bands else "rgb"
         return {"nodata": nodata, "channel_axis": None if page.grey else -1, "channels": names}
 
