@@ -19,10 +19,13 @@ def _asv(*arguments: str, check: bool = True) -> int:
 
 def _check_in_browser() -> None:
     browser = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    measured = max(SITE.glob("graphs/summary/*.json"), key=lambda path: path.stat().st_size, default=None)
+    if not measured:
+        raise SystemExit("No benchmark was measured.")
     if not browser:
         print("Chromium is not on PATH, so the site was not checked.")
-    elif 'class="flot-base"' in render(SITE, browser):
-        print(f"Headless Chromium drew the site's charts with no network: {SITE.parent / 'site.png'}")
+    elif 'class="flot-base"' in render(SITE, browser, measured.stem):
+        print(f"Headless Chromium drew a chart with no network: {SITE.parent / 'site.png'}")
     else:
         raise SystemExit(f"Headless Chromium drew no chart: see {SITE.parent / 'site.png'}")
 

@@ -76,6 +76,12 @@ def _legible_with_one_commit(grid: str) -> str:
     )
 
 
+def _with_named_categories(order_bars: str) -> str:
+    """The plugin subtracts the x-axis's ends, and so draws no bars at all when those are names."""
+    span = "minMaxValues[1] - minMaxValues[0]"
+    return order_bars.replace(span, f"({span}) || plot.getData()[0].data.length")
+
+
 def make_offline(site: Path, modules: Path) -> None:
     """Rewrite a freshly published site."""
     for file in _FILES.values():
@@ -84,7 +90,11 @@ def make_offline(site: Path, modules: Path) -> None:
     shutil.copytree(modules / "bootstrap/dist/fonts", site / "vendor/bootstrap/dist/fonts")
     results = {path.relative_to(site).as_posix(): path.read_text("utf-8") for path in site.rglob("*.json")}
     (site / "results.js").write_text(f"var RESULTS = {json.dumps(results)};{_ANSWER}", "utf-8")
-    for name, rewrite in (("index.html", with_local_scripts), ("summarygrid.js", _legible_with_one_commit)):
+    for name, rewrite in (
+        ("index.html", with_local_scripts),
+        ("summarygrid.js", _legible_with_one_commit),
+        (f"vendor/{_FILES['jquery.flot.orderBars.js']}", _with_named_categories),
+    ):
         (site / name).write_text(rewrite((site / name).read_text("utf-8")), "utf-8")
 
 

@@ -31,6 +31,7 @@ def jobs(size: str, k: int, dtype: str) -> Iterator[tuple[str, Call]]:
     for method in workloads.METHODS:
         if method != "pillar" or k <= workloads.PILLAR_CLASSES:
             yield method, workloads.segmenting(method, size, k, dtype=dtype)
+    yield "many classes", partial(sm.segment, grey, 16 * k, method="eam")
     yield "luma", partial(sm.segment, colour, k, method="optimal")
     yield "bands", partial(sm.segment, colour, k, method="eam", channels="bands")
     yield "masked", partial(sm.segment, colour, k, mask=workloads.mask(size))
