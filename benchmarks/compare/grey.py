@@ -5,6 +5,7 @@ from functools import partial
 
 import ckwrap
 import numpy as np
+from skimage import color
 
 import segmeans as sm
 
@@ -15,6 +16,10 @@ from .duels import COPY, on_bsds, on_image, versus
 from .rows import COST, NO_WORSE, Case, Goal, Row, Session, aim
 
 OTSU, COMPOSITION, SKIMAGE = "OpenCV Otsu", "best composition", "scikit-image Otsu"
+
+
+def _real_luma(image: np.ndarray) -> np.ndarray:
+    return color.rgb2gray(image).astype(np.float32)
 
 
 def _two_threads(session: Session) -> Iterator[Row]:
@@ -73,6 +78,7 @@ def _cases() -> Iterator[Case]:
     yield on_image(
         "float32, k=2, 1080p", real, 2, "optimal", {SKIMAGE: [Goal("≥", 3), NO_WORSE, aim("≥", 5)]}
     )
+    yield on_bsds("float32, k=2", _real_luma, 2, "optimal", {SKIMAGE: [Goal("≥", 3), NO_WORSE]})
 
 
 CASES = list(_cases())

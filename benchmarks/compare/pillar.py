@@ -12,7 +12,7 @@ import segmeans as sm
 from ..measure import working_bytes
 from ..workloads import colour, segmenting
 from .duels import on_bsds, on_image, summary, worst
-from .resources import growth
+from .resources import growth, masks
 from .rows import COST, Case, Goal, Row, Session, aim
 
 LIBRARY = "library pipeline"
@@ -93,6 +93,7 @@ CASES = [
     ),
     Case("Pillar, k=5, v_w on SIMPLIcity", _against_random, data=True),
     Case("Growth to 4K: Pillar, k=5", partial(growth, _call)),
+    Case("Mask at 1080p: Pillar, k=5", partial(masks, _call)),
     Case("Memory: Pillar, k=5", _memory),
     Case("sm.pillar, a million points, k=5, BSDS", _seeding_photographs, data=True),
     Case("sm.pillar, a million points, k=5, noise", _seeding_noise),

@@ -33,10 +33,10 @@ def growth(make_call: Callable[[str], Call], session: Session) -> Iterator[Row]:
     )
 
 
-def _masks(job: str, session: Session) -> Iterator[Row]:
+def masks(make_call: Callable[[str], Call], session: Session) -> Iterator[Row]:
     for shape in ("disc", "speckle"):
-        masked = partial(JOBS[job]("1080p"), mask=mask("1080p", shape))
-        row = session.duel(masked, "no mask", JOBS[job]("1080p"), [Goal("≤", 2)], unit=COST, budget=0.3)
+        masked = partial(make_call("1080p"), mask=mask("1080p", shape))
+        row = session.duel(masked, "no mask", make_call("1080p"), [Goal("≤", 2)], unit=COST, budget=0.3)
         yield row._replace(job=f" ({shape})")
 
 
@@ -81,7 +81,7 @@ def _start(load: Callable[[str], np.ndarray], k: int, limit: float, session: Ses
 
 CASES = [
     *(Case(f"Growth to 4K: {job}", partial(growth, JOBS[job])) for job in JOBS),
-    *(Case(f"Mask at 1080p: {job}", partial(_masks, job)) for job in list(JOBS)[:5]),
+    *(Case(f"Mask at 1080p: {job}", partial(masks, JOBS[job])) for job in list(JOBS)[:5]),
     *(Case(f"Two threads at 4K: {job}", partial(_two_threads, job)) for job in list(JOBS)[:5]),
     Case("Two threads at 4K: a plain copy", _two_thread_copy),
     *(Case(f"Memory: {job}", partial(_memory, job)) for job in JOBS),
