@@ -168,3 +168,21 @@ def test_real_video(data, name, count):
             assert not np.triu(mostly & mostly.T, 1).any()
         last = results
     assert name == "bikes" or changes[0] < changes[1]
+
+
+def test_a_transparent_frame_is_transparent_in_a_stream_with_alpha():
+    half = np.dstack([PHOTOGRAPH, np.full(PHOTOGRAPH.shape[:2], 255, "u1")])
+    half[:128, :, 3] = 0
+    clear = half * np.uint8([1, 1, 1, 0])
+    segmenter = sm.Segmenter(3)
+    assert [segmenter(frame).counts.sum() for frame in (half, clear, half)] == [128 * 256, 0, 128 * 256]
+    for images in ([clear, clear, half], [half, clear]):
+        model = sm.fit(images, 3, method="optimal")
+        assert_array_equal(model.centers, sm.fit(half, 3, method="optimal").centers)
+        assert not model.segment(clear).counts.any()
+
+
+def test_wide_integers_may_jump_between_frames():
+    segmenter, frame = sm.Segmenter(2), np.array([[0, 1, 9, 10]])
+    for offset in (2**60, 2**60 + 5, 0, -(2**62)):
+        assert segmenter(frame + offset).labels.tolist() == [[0, 0, 1, 1]]

@@ -99,6 +99,7 @@ def fit(
     """
     k = whole_number("k", k, 1, MAX_CLASSES)
     chosen, source, summary = find_method(method, 1), None, None
+    all_blank = True  # So far, every image has had a fourth channel of zeros.
     for image in _each(images):
         options = (mask, nodata, channel_axis, channels, source and source.layout)
         if is_dask(image):
@@ -106,7 +107,8 @@ def fit(
             from ._dask import fit_blocks, source_of, summarise_blocks
 
             blocks = read_blocks(image, *options).settled()
-            chosen = find_method(method, blocks.layout.depth)
+            layout = blocks.layout
+            chosen = find_method(method, layout.depth)
             if image is images:
                 return fit_blocks(blocks, chosen, k)
             source = source or source_of(blocks)
@@ -114,10 +116,14 @@ def fit(
             part = summarise_blocks(blocks, chosen, k, source)
         else:
             pixels = read_pixels(image, *options)
-            chosen = find_method(method, pixels.depth)
+            layout = pixels.layout
+            chosen = find_method(method, layout.depth)
             source = source or Source.of(pixels)
             source.check_kind(pixels.array.dtype)
             part = chosen.summarise(pixels.shifted(source.origin), k, source)
+        if all_blank and source.layout.blank_alpha and layout.alpha:  # It was alpha: they were transparent.
+            source, summary = source._replace(layout=layout), None
+        all_blank = all_blank and layout.count == 4 and not layout.alpha
         summary = part if summary is None else chosen.add(summary, part, k)
     if source is None:
         raise ValueError("images is empty; pass an image, or an iterable of at least one")

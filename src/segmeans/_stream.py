@@ -54,10 +54,17 @@ class Segmenter:
         """Forget every frame so far."""
         self._model: Model | None = None
         self._previous: Model | None = None
+        self._has_alpha = False
 
     def __call__(self, frame: Any, *, mask: Any = None, out: np.ndarray | None = None) -> Segmentation:
-        """Segment the next frame. With a contiguous `out`, nothing the size of a frame is allocated."""
-        pixels = read_pixels(frame, self._mask if mask is None else mask, *self._options)
+        """Segment the next frame. A `mask` replaces the constructor's, for this frame.
+
+        With a contiguous `out`, nothing the size of a frame is allocated.
+        """
+        mask = self._mask if mask is None else mask
+        pixels = read_pixels(frame, mask, *self._options)
+        if self._has_alpha and pixels.layout.blank_alpha:  # In this stream, that is a transparent frame.
+            pixels = read_pixels(frame, mask, *self._options[:2], "rgba")
         labels, flat = new_labels(pixels, self._k, out)
         source, previous = Source.of(pixels), self._previous
         if previous and (previous._source.layout.depth, previous._source.dtype) != (
@@ -65,11 +72,13 @@ class Segmenter:
             source.dtype,
         ):
             previous = None
+        if previous and abs(source.origin - previous._source.origin) > 2**40:
+            previous = None  # 64-bit integers that have jumped too far to share an origin.
         if previous:
             source = source._replace(origin=previous._source.origin)
         method = find_method(self._method, pixels.depth)
         model, counts = method.segment(pixels.shifted(source.origin), self._k, source, flat, previous)
-        self._model = model
+        self._model, self._has_alpha = model, self._has_alpha or pixels.layout.alpha
         if np.count_nonzero(counts) > 1:
             self._previous = model
         return finish(model, pixels, labels, flat, counts)

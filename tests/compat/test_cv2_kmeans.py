@@ -214,3 +214,7 @@ def test_refuses_what_opencv_misreads(data, flags, message):
 def test_initial_labels_must_be_given():
     with pytest.raises(TypeError, match="bestLabels is a NoneType"):  # OpenCV reads uninitialised memory.
         ours.kmeans(SIX, 2, None, USUAL, 1, ours.KMEANS_USE_INITIAL_LABELS)
+
+
+def test_none_is_zero():
+    assert ours.kmeans(SIX, 2, None, USUAL, None, None)[0] == pytest.approx(4 / 3)

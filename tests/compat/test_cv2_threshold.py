@@ -163,3 +163,8 @@ def test_refuses_what_opencv_refuses(src, kind, message):
 def test_refuses_what_has_no_answer(args, message):
     with pytest.raises(ValueError, match=message):
         ours.threshold(*args)
+
+
+@pytest.mark.parametrize("args", [(None, 255, cv2.THRESH_OTSU), (5, 255, None), (5, None, 0)])
+def test_none_is_zero(args):
+    assert_same(ROW, *args)

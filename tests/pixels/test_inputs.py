@@ -294,3 +294,12 @@ def test_padding_that_nobody_declared_is_still_a_valid_image(data, method):
     assert np.isfinite(result.centers).all() and result.counts.sum() == image.size
     if method in ("optimal", "kmeans"):
         np.testing.assert_array_equal(result.labels == 0, image < -1e38)
+
+
+def test_a_transparent_grey_level_belongs_to_its_own_image():
+    levels = np.array([[0, 0, 900, 5000]], np.uint16)
+    picture = Image.fromarray(levels)
+    picture.info["transparency"] = 0
+    result = sm.segment(picture)
+    assert result.labels.tolist() == [[255, 255, 0, 1]]
+    assert result.model.segment(levels).labels.tolist() == [[0, 0, 0, 1]]

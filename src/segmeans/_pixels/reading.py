@@ -24,7 +24,7 @@ def read_pixels(
             image, mode, transparent = from_pillow(image)
             channel_axis = None if image.ndim == 2 else -1
             channels = mode if channels is None else channels
-            nodata = transparent if nodata is None else nodata
+            hidden = None if transparent is None else image == transparent
         elif isinstance(image, np.ma.MaskedArray) and image.mask is not np.ma.nomask:
             hidden = image.mask
     array = as_array("image", image)

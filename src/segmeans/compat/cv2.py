@@ -83,10 +83,10 @@ def kmeans(
     rows = _read_rows(data)
     count, dims = rows.shape
     K = whole_number("K", K, 1, count)
-    attempts = max(whole_number("attempts", attempts, -(2**31)), 1)
+    attempts = max(whole_number("attempts", _or_zero(attempts), -(2**31)), 1)
     label_shapes = (count, 1), (1, count), (count,), (count, 1, 1), (1, count, 1)
     given = None
-    if whole_number("flags", flags, 0, 3) & KMEANS_USE_INITIAL_LABELS:
+    if whole_number("flags", _or_zero(flags), 0, 3) & KMEANS_USE_INITIAL_LABELS:
         given = _read_labels(bestLabels, label_shapes, K)
     labels = _output("bestLabels", bestLabels, np.int32, label_shapes)
     centers = _output("centers", centers, np.float32, ((K, dims),))
@@ -124,8 +124,8 @@ def threshold(src: Any, thresh: float, maxval: float, type: int, dst: Any = None
     (12.0, array([[  0,   0, 255]], dtype=uint8))
     """
     image = _read_image(src)
-    thresh, maxval = _number("thresh", thresh), _number("maxval", maxval)
-    flags = whole_number("type", type, 0)
+    thresh, maxval = _number("thresh", _or_zero(thresh)), _number("maxval", _or_zero(maxval))
+    flags = whole_number("type", _or_zero(type), 0)
     kind, automatic = flags & THRESH_MASK, flags & ~(THRESH_MASK | THRESH_DRYRUN)
     if kind > THRESH_TOZERO_INV or automatic not in (0, THRESH_OTSU, THRESH_TRIANGLE):
         raise ValueError(
@@ -149,6 +149,11 @@ def threshold(src: Any, thresh: float, maxval: float, type: int, dst: Any = None
         _cv2_threshold.apply(values, thresh, maxval, kind, flat)
         out[...] = flat.reshape(out.shape)
     return thresh, out
+
+
+def _or_zero(value: Any) -> Any:
+    """OpenCV reads None as 0."""
+    return 0 if value is None else value
 
 
 def _number(name: str, value: Any) -> float:
