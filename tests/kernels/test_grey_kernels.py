@@ -44,9 +44,13 @@ def test_count_bins(dtype, rng, width):
     values, keep = block(rng, dtype)
     table = histogram.new_bins(int(2048 / width))
     histogram.count_bins(values, keep, -512.0, width, table)
-    means, counts = histogram.bin_means(table, -512.0, width)
+    spills = int(rng.integers(3))
+    spilled = np.zeros((2, table.size if spills else 0), "i8")
+    for _ in range(spills):
+        histogram.spill_bins(table, spilled)
+    means, counts = histogram.bin_means(table, spilled, -512.0, width)
     expected = plain.bins(values, keep, -512, width)
-    assert counts.tolist() == expected[1]
+    assert counts.tolist() == [count * (1 + spills) for count in expected[1]]
     assert_allclose(means, expected[0], rtol=0, atol=width * 2.0**-21)
 
 
@@ -54,7 +58,7 @@ def test_a_bin_can_take_the_most_pixels_at_the_largest_offset():
     values = read_only(np.full((histogram.MOST_BINNED, 1), 1 - 2.0**-21, "f4"))
     table = histogram.new_bins(2)
     histogram.count_bins(values, read_only(np.empty(0, "u1")), 0.0, 1.0, table)
-    means, counts = histogram.bin_means(table, 0.0, 1.0)
+    means, counts = histogram.bin_means(table, np.empty((2, 0), "i8"), 0.0, 1.0)
     assert (means.tolist(), counts.tolist()) == ([1 - 2.0**-21], [histogram.MOST_BINNED])
 
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from .compile import helper, kernel
 from .vector import (
+    Vector,
     bits,
     cast,
     count_bits,
@@ -167,14 +168,34 @@ def count_bins(values: np.ndarray, keep: np.ndarray, low: float, width: float, t
             )
 
 
+@helper
+def _unpack(table: np.ndarray, at: int) -> tuple[Vector, Vector]:
+    """The counts and summed offsets of eight words."""
+    words = load(table, at, 8)
+    return view(words >> COUNT_SHIFT, np.int64), view(words & (1 << COUNT_SHIFT) - 1, np.int64)
+
+
 @kernel
-def bin_means(table: np.ndarray, low: float, width: float) -> tuple[np.ndarray, np.ndarray]:
-    """The mean and count of each occupied bin of `count_bins`."""
+def spill_bins(table: np.ndarray, spilled: np.ndarray) -> None:
+    """Add a table's counts and offsets to int64 (2, table.size) totals, which have room for any image."""
+    for at in range(0, table.size, 8):
+        found, offsets = _unpack(table, at)
+        store(spilled, at, load(spilled, at, 8) + found)
+        store(spilled, table.size + at, load(spilled, table.size + at, 8) + offsets)
+
+
+@kernel
+def bin_means(
+    table: np.ndarray, spilled: np.ndarray, low: float, width: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """The mean and count of each occupied bin of a table, with what was `spilled` unless that is empty."""
     means, counts = np.empty(table.size + 8), np.empty(table.size + 8, np.int64)
     size = 0
     for at in range(0, table.size // 520 * 512, 8):
-        words = view(load(table, _slot(at), 8), np.int64)
-        found, offsets = words >> COUNT_SHIFT & (1 << 64 - COUNT_SHIFT) - 1, words & (1 << COUNT_SHIFT) - 1
+        found, offsets = _unpack(table, _slot(at))
+        if spilled.size:
+            found = found + load(spilled, _slot(at), 8)
+            offsets = offsets + load(spilled, table.size + _slot(at), 8)
         within = cast(offsets, np.float64) / maximum(cast(found, np.float64), splat(1, np.float64, 8))
         place = cast(iota(8) + at, np.float64) + within * 2.0**-FRACTION_BITS
         store_chosen(means, size, place * width + low, found != 0)

@@ -14,6 +14,7 @@ from .._kernels.histogram import (
     count_words,
     new_bins,
     occupied,
+    spill_bins,
 )
 from .._kernels.levels import join_levels, quantile_spreads
 from .._kernels.presence import mark_levels
@@ -121,13 +122,18 @@ def _on_grid(pixels: Pixels, k: int) -> Levels | None:
     width = 2.0 ** (math.frexp((high - low) / _BINS)[1] - 1)
     low = math.floor(low / width) * width
 
-    def job(start: int, stop: int) -> Levels:
+    def job(start: int, stop: int) -> np.ndarray:
         table = new_bins(int((high - low) / width) + 2)
         for _, _, values, keep in pixels.blocks(start, stop):
             count_bins(values, keep, low, width, table)
-        return Levels(*bin_means(table, low, width))
+        return table
 
-    levels = functools.reduce(add_levels, over_slices(job, pixels.size, MOST_BINNED, 1.0))
+    tables = iter(over_slices(job, pixels.size, even_step(pixels.size, 0.7, MOST_BINNED), 0.7))
+    first, spilled = next(tables), np.empty((2, 0), np.int64)
+    for table in tables:
+        spilled = spilled if spilled.size else np.zeros((2, first.size), np.int64)
+        spill_bins(table, spilled)
+    levels = Levels(*bin_means(first, spilled, low, width))
     # Cutting only between bins adds at most n·width²/4 to the least error. Of any 4k runs of levels,
     # k − 1 cuts leave all but k − 1 whole, so the least error is at least the spread of the rest.
     spreads = np.sort(quantile_spreads(*levels, 4 * k, width))
