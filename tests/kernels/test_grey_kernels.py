@@ -43,12 +43,12 @@ def test_count_words(dtype, rng):
 def test_count_bins(dtype, rng, width):
     values, keep = block(rng, dtype)
     table = histogram.new_bins(int(2048 / width))
-    histogram.count_bins(values, keep, -512.0, width, table)
+    histogram.count_bins(values, keep, -512.0, 1 / width, table)
     spills = int(rng.integers(3))
     spilled = np.zeros((2, table.size if spills else 0), "i8")
     for _ in range(spills):
         histogram.spill_bins(table, spilled)
-    means, counts = histogram.bin_means(table, spilled, -512.0, width)
+    means, counts = histogram.bin_means(table, spilled, -512.0, 1 / width)
     expected = plain.bins(values, keep, -512, width)
     assert counts.tolist() == [count * (1 + spills) for count in expected[1]]
     assert_allclose(means, expected[0], rtol=0, atol=width * 2.0**-21)
@@ -105,9 +105,9 @@ def test_outliers_at_any_scale_hide_no_detail(rng, outliers, unit):
     assert exact.optimal_edges(Levels(values, counts), k).tolist() == plain.best_edges(values, counts, k)
 
 
-@given(rngs, st.integers(1, 30), st.integers(1, 8), st.booleans())
+@given(rngs, st.integers(1, 120), st.integers(1, 8), st.booleans())
 def test_statistics_of_runs(rng, size, k, median):
-    values, counts = weighted_levels(rng, size)
+    values, counts = weighted_levels(rng, size, 160)
     centers = levels.train_memory(values, k, median)
     assert centers[:, 0].tolist() == plain.memory(values, k, median)
     assert levels.midpoints(centers).tolist() == [(a + b) / 2 for a, b in itertools.pairwise(centers[:, 0])]

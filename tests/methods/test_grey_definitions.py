@@ -11,6 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import segmeans as sm
+from segmeans._pixels import read_pixels
+from segmeans._summaries.levels import count_levels
 from tests.judge import squared_error
 
 RANGES = [("u1", 0, 12), ("u1", 0, 255), ("i1", -128, 127), ("u2", 0, 65535), ("i2", -9, 9), ("f4", -99, 99)]
@@ -118,3 +120,12 @@ def test_eam_takes_no_account_of_counts(method, dtype):
     np.testing.assert_array_equal(
         sm.segment(image, 6, method=method).centers, sm.segment(levels, 6, method=method).centers
     )
+
+
+@pytest.mark.parametrize("span", [1, 3, 255, 1000, 40_000, 65_535, 65_536])
+@pytest.mark.parametrize("low", [0, -77, 10**9 + 1])
+def test_whole_numbers_come_through_the_float_bins_exactly(span, low):
+    image = np.append(np.random.default_rng(span).integers(0, span + 1, 50_000), [0, span]) + low
+    found = count_levels(read_pixels(image.astype(float)), 2)
+    for part, expected in zip(found, np.unique(image, return_counts=True), strict=True):
+        np.testing.assert_array_equal(part, expected)

@@ -125,14 +125,15 @@ def new_bins(size: int) -> np.ndarray:
 
 
 @kernel
-def count_bins(values: np.ndarray, keep: np.ndarray, low: float, width: float, table: np.ndarray) -> None:
-    """Add values to bins of a power-of-two `width` from `low`. Every kept value must have a bin.
+def count_bins(values: np.ndarray, keep: np.ndarray, low: float, density: float, table: np.ndarray) -> None:
+    """Add values to bins that start at `low`, `density` to the unit. Every kept value must have a bin.
 
     A word of the `table` from `new_bins` holds a bin's count above `COUNT_SHIFT`, and below it the sum
     of its values' offsets into the bin, in fixed point. One addition updates both.
     """
     count = values.shape[0]
-    scale, whole = 2.0**FRACTION_BITS / width, 2.0**52  # Adding 2⁵² leaves a rounded integer in the mantissa.
+    scale = 2.0**FRACTION_BITS * density
+    whole = 2.0**52  # Adding this leaves a rounded integer in the mantissa.
     bins, words = np.empty(_TILE, np.uint32), np.empty(_TILE, np.uint64)
     body = count - count % 64
     for start in range(0, body, _TILE):
@@ -186,7 +187,7 @@ def spill_bins(table: np.ndarray, spilled: np.ndarray) -> None:
 
 @kernel
 def bin_means(
-    table: np.ndarray, spilled: np.ndarray, low: float, width: float
+    table: np.ndarray, spilled: np.ndarray, low: float, density: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """The mean and count of each occupied bin of a table, with what was `spilled` unless that is empty."""
     means, counts = np.empty(table.size + 8), np.empty(table.size + 8, np.int64)
@@ -198,7 +199,7 @@ def bin_means(
             offsets = offsets + load(spilled, table.size + _slot(at), 8)
         within = cast(offsets, np.float64) / maximum(cast(found, np.float64), splat(1, np.float64, 8))
         place = cast(iota(8) + at, np.float64) + within * 2.0**-FRACTION_BITS
-        store_chosen(means, size, place * width + low, found != 0)
+        store_chosen(means, size, place / density + low, found != 0)
         store_chosen(counts, size, found, found != 0)
         size += count_bits(bits(found != 0))
     return means[:size], counts[:size]

@@ -3,6 +3,7 @@
 import numpy as np
 
 from .compile import helper, kernel
+from .vector import cast, fma, load, splat, total
 
 
 @helper
@@ -13,8 +14,13 @@ def _mean(levels: np.ndarray, counts: np.ndarray, start: int, stop: int) -> floa
     scale = (
         2.0**-80 if max(-levels[start], levels[stop - 1]) > 2.0**900 else 1.0
     )  # The sum must not overflow.
-    weight, moment = 0, 0.0
-    for at in range(np.uint64(start), np.uint64(stop)):
+    body = stop - (stop - start) % 16
+    weights, moments = splat(0, np.int64, 16), splat(0, np.float64, 16)
+    for at in range(start, body, 16):
+        some = load(counts, at, 16)
+        weights, moments = weights + some, moments + load(levels, at, 16) * scale * cast(some, np.float64)
+    weight, moment = total(weights), total(moments)
+    for at in range(np.uint64(body), np.uint64(stop)):
         weight += counts[at]
         moment += levels[at] * scale * counts[at]
     return min(max(moment / weight / scale, levels[start]), levels[stop - 1])
@@ -66,7 +72,14 @@ def quantile_spreads(levels: np.ndarray, counts: np.ndarray, groups: int, unit: 
     spreads = np.zeros(groups)
     at, seen = 0, 0
     for group in range(groups):
-        start, weight, moment, square = at, 0.0, 0.0, 0.0
+        start, weight = at, 0.0
+        moments = squares = splat(0, np.float64, 16)
+        while at + 16 <= levels.size and seen + total(load(counts, at, 16)) <= (group + 1) * share:
+            gaps, some = (load(levels, at, 16) - levels[start]) * (1 / unit), load(counts, at, 16)
+            pulls = gaps * cast(some, np.float64)
+            moments, squares = moments + pulls, fma(pulls, gaps, squares)
+            weight, seen, at = weight + total(some), seen + total(some), at + 16
+        moment, square = total(moments), total(squares)
         while at < levels.size and seen < (group + 1) * share:
             gap = (levels[at] - levels[start]) / unit
             weight, moment, square = (

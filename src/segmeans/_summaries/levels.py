@@ -21,7 +21,7 @@ from .._kernels.presence import mark_levels
 from .._pixels import Pixels
 from .._threads import even_step, over_slices
 
-_BINS = 1 << 16  # The grid has from this many bins to twice as many.
+_BINS = 1 << 16  # The grid has at least this many bins, and at most a sixteenth more.
 _MOST_LEVELS = 1 << 18
 _SORT_UP_TO = 1 << 14  # Sorting this few values is quicker than clearing and scanning a table.
 _GRID_ERROR = 1e-4  # The share of the optimum that binning may cost.
@@ -119,13 +119,14 @@ def _on_grid(pixels: Pixels, k: int) -> Levels | None:
     low, high = pixels.extent()
     if not 2.0**-900 < high - low < 2.0**900:
         return None
-    width = 2.0 ** (math.frexp((high - low) / _BINS)[1] - 1)
-    low = math.floor(low / width) * width
+    # With only five significant bits in the bins' density, whole numbers go in and come back exactly.
+    fraction, exponent = math.frexp(_BINS / (high - low))
+    density = math.ldexp(math.ceil(fraction * 32), exponent - 5)
 
     def job(start: int, stop: int) -> np.ndarray:
-        table = new_bins(int((high - low) / width) + 2)
+        table = new_bins(int((high - low) * density) + 2)
         for _, _, values, keep in pixels.blocks(start, stop):
-            count_bins(values, keep, low, width, table)
+            count_bins(values, keep, low, density, table)
         return table
 
     tables = iter(over_slices(job, pixels.size, even_step(pixels.size, 0.7, MOST_BINNED), 0.7))
@@ -133,8 +134,8 @@ def _on_grid(pixels: Pixels, k: int) -> Levels | None:
     for table in tables:
         spilled = spilled if spilled.size else np.zeros((2, first.size), np.int64)
         spill_bins(table, spilled)
-    levels = Levels(*bin_means(first, spilled, low, width))
+    levels = Levels(*bin_means(first, spilled, low, density))
     # Cutting only between bins adds at most n·width²/4 to the least error. Of any 4k runs of levels,
     # k − 1 cuts leave all but k − 1 whole, so the least error is at least the spread of the rest.
-    spreads = np.sort(quantile_spreads(*levels, 4 * k, width))
+    spreads = np.sort(quantile_spreads(*levels, 4 * k, 1 / density))
     return levels if levels.counts.sum() / 4 <= _GRID_ERROR * spreads[: 3 * k + 1].sum() else None
