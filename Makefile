@@ -17,13 +17,13 @@ demo: .venv/demo.installed
 	$(BIN)/python examples/demo.py $(ARGS)
 
 test: .venv/dev.installed
-	$(BIN)/python -m pytest --numprocesses 2
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
 test-portable: .venv/dev.installed
-	NUMBA_CPU_NAME=generic $(BIN)/python -m pytest --numprocesses 2 $(KERNEL_TESTS)
+	NUMBA_CPU_NAME=generic $(BIN)/python -m pytest -p no:cacheprovider $(KERNEL_TESTS)
 
 test-bounds: .venv/dev.installed
-	NUMBA_BOUNDSCHECK=1 $(BIN)/python -m pytest --numprocesses 2 $(KERNEL_TESTS)
+	NUMBA_BOUNDSCHECK=1 $(BIN)/python -m pytest -p no:cacheprovider $(KERNEL_TESTS)
 
 test-slow: .venv/dev.installed
 	$(BIN)/python -m pytest -m slow

@@ -1,5 +1,6 @@
 """Segmenting video, frame by frame."""
 
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -42,6 +43,7 @@ class Segmenter:
     ) -> None:
         self._k = whole_number("k", k, 1, MAX_CLASSES)
         find_method(method, 1)
+        import_module("scipy.optimize")  # Matching ids needs it. Now is a better time than the first cut.
         self._method, self._mask, self._options = method, mask, (nodata, channel_axis, channels)
         self.reset()
 

@@ -16,6 +16,7 @@ import numba
 from numba.core import compiler, serialize
 from numba.core.caching import NullCache
 from numba.core.compiler_lock import global_compiler_lock
+from numba.core.runtime import rtsys
 from numba.misc.appdirs import AppDirs
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -90,7 +91,7 @@ class _Cache(NullCache):
         return hashlib.sha256(self._source + name.encode() + payload).digest()
 
     def load_overload(self, sig: tuple[Any, ...], target_context: Any) -> Any:
-        target_context.refresh()
+        rtsys.initialize(target_context)  # All that loading needs; a refresh imports the whole compiler.
         name = self._file_name(tuple(sig), target_context.codegen())
         for folder in _cache_folders():
             try:
