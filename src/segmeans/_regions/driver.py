@@ -7,14 +7,14 @@ import numpy as np
 from .._arguments import MAX_CLASSES, whole_number
 from .._kernels.borders import MARGIN, draw_borders, first_pixel
 from .._kernels.forest import unite
-from .._kernels.merging import unite_borders
 from .._kernels.runs import absorb, encode
-from .._kernels.thumbnail import stretch
-from .._pixels import EVERY_PIXEL, Pixels, as_array, read_pixels
+from .._pixels import EVERY_PIXEL, Pixels, as_array, read_only, read_pixels
 from .._pixels.arrays import is_pillow
+from .drawing import flat_pieces
 from .pieces import Pieces, find_pieces
 from .result import Regions, describe
-from .sketch import Graph, Sketch, make_sketch
+from .scale import find_scale
+from .sketch import Graph, Sketch, flat_graph, make_sketch
 from .thumbnail import BAND, Thumbnail, make_thumbnail
 
 _STRAY = 1e-3  # Cut-off parts of a region under this share of the image simply join a neighbour.
@@ -59,15 +59,41 @@ def regions(image: Any, n: int = 8, *, mask: Any = None, channels: str | None = 
 
 def _split(pixels: Pixels, kept: int, n: int) -> Regions:
     """The regions of an image whose `kept` pixels lie in fewer than n islands."""
+    if (flat := flat_pieces(pixels, n)) is not None:
+        return describe(pixels, _merge_flat(pixels, kept, flat, n).largest_first(), n)
     thumbnail = make_thumbnail(pixels, kept)
     # A few spare regions stand in for any that prove to be only the blur of an edge.
     sketch = make_sketch(thumbnail, pixels.layout.colour, n + n // 8 + 3)
     pieces, sources = _absorb_strays(*_draw(pixels, thumbnail, sketch))
+    found, merged = _merge(pixels, pieces, sources, sketch, n)
+    if _equals(merged, found._centers).max() + 1 == merged.total:
+        return found
+    # Parts of one flat shape took places that others need, so join such parts first.
+    names = _equals(pieces, describe(pixels, pieces, n)._centers)
+    joined = np.empty(names.max() + 1, np.int16)
+    order = np.argsort(pieces.sizes(), kind="stable")
+    joined[names[order]] = sources[order]
+    return _merge(pixels, pieces.renamed(names), joined, sketch, n)[0]
+
+
+def _merge(
+    pixels: Pixels, pieces: Pieces, sources: np.ndarray, sketch: Sketch, n: int
+) -> tuple[Regions, Pieces]:
+    """At most n regions from full-size pieces."""
     owners, _ = _graph(pieces, sources, sketch, pixels.size).merged(n)
-    pieces = pieces.renamed(owners).largest_first()
-    found = describe(pixels, pieces, n)
-    joined = _join_equals(pieces, found._centers)
-    return found if joined.total == pieces.total else describe(pixels, joined.largest_first(), n)
+    merged = pieces.renamed(owners).largest_first()
+    return describe(pixels, merged, n), merged
+
+
+def _merge_flat(pixels: Pixels, kept: int, pieces: Pieces, n: int) -> Pieces:
+    """A drawing's pieces, merged whole until at most n are left."""
+    if pieces.total <= n:
+        return pieces
+    members = np.empty(pieces.total + 1, np.int64)
+    members[pieces.labels] = pieces.starts[:-1]
+    colours = find_scale(pixels, kept).apply(read_only(pixels.take(members[:-1])), EVERY_PIXEL)
+    graph = flat_graph(np.ascontiguousarray(colours[:, pixels.bands]), pixels.layout.colour, pieces)
+    return pieces.renamed(graph.merged(n)[0])
 
 
 def _crop(pixels: Pixels, box: tuple[slice, slice]) -> Pixels:
@@ -110,7 +136,7 @@ def _draw(pixels: Pixels, thumbnail: Thumbnail, sketch: Sketch) -> tuple[Pieces,
         top, bottom = first_pixel(first, height, rows), first_pixel(last, height, rows)
         values, keep = pixels.block(top * width, bottom * width)
         labels = np.empty((bottom - top, width), np.int16)
-        values = stretch(values, EVERY_PIXEL, *thumbnail.scale)
+        values = thumbnail.scale.apply(values, EVERY_PIXEL)
         draw_borders(values, bands, height, basins, owners, sketch.tones, first, last, labels)
         return encode(labels, keep, top * width)
 
@@ -134,13 +160,13 @@ def _absorb_strays(pieces: Pieces, sources: np.ndarray) -> tuple[Pieces, np.ndar
         pieces, sources = pieces.renamed(names), merged
 
 
-def _join_equals(pieces: Pieces, centers: np.ndarray) -> Pieces:
-    """Join neighbours of just the same colour: the thumbnail parts a flat shape where it narrows."""
+def _equals(pieces: Pieces, centers: np.ndarray) -> np.ndarray:
+    """Names that join neighbours of just one colour: a thumbnail parts a flat shape where it narrows."""
     if len({tuple(center) for center in centers.tolist()}) == pieces.total:
-        return pieces
+        return np.arange(pieces.total)
     touching = pieces.touching()
     same = (centers[touching[:, 0]] == centers[touching[:, 1]]).all(axis=1)
-    return pieces.renamed(unite(touching[same], pieces.total))
+    return unite(touching[same], pieces.total)
 
 
 def _graph(pieces: Pieces, sources: np.ndarray, sketch: Sketch, size: int) -> Graph:
@@ -148,10 +174,11 @@ def _graph(pieces: Pieces, sources: np.ndarray, sketch: Sketch, size: int) -> Gr
     histograms, ends, borders = sketch.graph
     scale = sketch.basins.size / size
     shares = histograms / histograms.sum(axis=1, keepdims=True)
-    touching = pieces.touching()
-    lengths = np.repeat(touching[:, 2:] * scale**0.5, 2, axis=1).astype(np.float32)
-    pairs, sums = unite_borders(touching[:, :2].astype(np.int32), lengths, pieces.total)
+    pairs, sums = pieces.borders(scale**0.5)
     strengths = np.zeros((len(histograms),) * 2, np.float32)
     strengths[ends[:, 0], ends[:, 1]] = strengths[ends[:, 1], ends[:, 0]] = borders[:, 1] / borders[:, 0]
-    sums[:, 1] *= strengths[sources[pairs[:, 0]], sources[pairs[:, 1]]]
+    # Regions that meet only at full size had the blur of an edge between them.
+    a, b = sources[pairs.T]
+    strongest, direct = strengths.max(axis=1), strengths[a, b]
+    sums[:, 1] *= np.where((direct > 0) | (a == b), direct, np.minimum(strongest[a], strongest[b]))
     return Graph((shares[sources] * pieces.sizes()[:, None] * scale).astype(np.float32), pairs, sums)

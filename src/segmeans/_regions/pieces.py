@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._kernels.forest import number_sets
+from .._kernels.merging import unite_borders
 from .._kernels.runs import connect, contacts
 from .._threads import over_slices
 
@@ -37,6 +38,12 @@ class Pieces(NamedTuple):
             [contacts(self.starts, self.labels, self.width, *span) for span in _spans(self.labels.size)]
         )
 
+    def borders(self, unit: float) -> tuple[np.ndarray, np.ndarray]:
+        """The `ends` and `borders` of `_kernels.merging`, at strength 1, for pixels `unit` wide."""
+        touching = self.touching()
+        lengths = np.repeat(touching[:, 2:] * unit, 2, axis=1).astype(np.float32)
+        return unite_borders(touching[:, :2].astype(np.int32), lengths, self.total)
+
     def renamed(self, names: np.ndarray) -> "Pieces":
         """With piece i as `names[i]`. Pieces given the same name become one."""
         return self._replace(labels=np.append(names, -1)[self.labels], total=int(names.max(initial=-1)) + 1)
@@ -53,7 +60,14 @@ def find_pieces(
 ) -> tuple[Pieces, np.ndarray]:
     """The 4-connected pieces of the runs that `job` gives for slices of `rows`, and the label of each."""
     height, width = shape
-    parts = list(over_slices(job, rows, step, height * width / rows))
+    return join_runs(list(over_slices(job, rows, step, height * width / rows)), shape)
+
+
+def join_runs(
+    parts: list[tuple[np.ndarray, np.ndarray]], shape: tuple[int, ...]
+) -> tuple[Pieces, np.ndarray]:
+    """The same for the starts and labels of runs that are already at hand."""
+    height, width = shape
     starts = np.concatenate([*(part[0] for part in parts), [height * width]])
     labels = np.concatenate([part[1] for part in parts])
     numbers = np.empty(labels.size, np.int64)

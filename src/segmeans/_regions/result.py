@@ -8,7 +8,8 @@ from .._kernels.runs import decode, measure
 from .._model.render import Canvas, render
 from .._pixels import Pixels
 from .pieces import Pieces
-from .thumbnail import BAND, safe_factor
+from .scale import safe_factor
+from .thumbnail import BAND
 
 
 class Regions:

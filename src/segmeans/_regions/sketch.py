@@ -11,7 +11,8 @@ from .._kernels.planes import new_planes, spread_ranks, to_planes
 from .._kernels.spaces import LAB, transform
 from .._pixels import read_only
 from .._summaries.points import Points, to_cells
-from .thumbnail import Thumbnail
+from .pieces import Pieces
+from .thumbnail import CELLS, Thumbnail
 
 # Shading changes lightness within one object, so it counts for less than colour: a little less in edges,
 # and much less in classes.
@@ -20,6 +21,7 @@ _SAMPLE, _ITERATIONS = 2048, 3
 # A speck of fewer cells than this may be a sliver of an edge that has yet to find its like. But once only a
 # few regions are left it is noise, which should not keep a place from something larger.
 _SPECK, _FEW = 24.0, 64
+_STEP = 0.375  # What `slopes` gives beside a step of 1.
 
 
 class Graph(NamedTuple):
@@ -66,6 +68,18 @@ def make_sketch(thumbnail: Thumbnail, colour: bool, wanted: int) -> Sketch:
     early, graph = graph.merged(max(_FEW, 2 * wanted), speck=0.0)
     late, graph = graph.merged(wanted)
     return Sketch(flat[nearest].reshape(grid), late[early], tones, graph)
+
+
+def flat_graph(colours: np.ndarray, colour: bool, pieces: Pieces) -> Graph:
+    """The graph of flat pieces with these colours, from 0 to 1, in the units of a thumbnail."""
+    total, sizes = pieces.total, pieces.sizes()
+    scale, planes = CELLS / sizes.sum(), _features(colours, colour)
+    planes[0] *= _LIGHTNESS_IN_EDGES
+    histograms = np.zeros((total, CLASSES), np.float32)
+    histograms[np.arange(total), _classes(planes, np.zeros(total, bool))[:total]] = sizes * scale
+    ends, borders = pieces.borders(scale**0.5)
+    borders[:, 1] *= _STEP * np.linalg.norm(planes[:, ends[:, 0]] - planes[:, ends[:, 1]], axis=0)
+    return Graph(histograms, ends, borders)
 
 
 def _nearest_filled(empty: np.ndarray) -> np.ndarray | slice:

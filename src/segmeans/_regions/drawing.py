@@ -1,0 +1,76 @@
+"""Drawings: images of a few flat pieces, which are found to the pixel without a thumbnail."""
+
+from typing import Any
+
+import numpy as np
+
+from .._arguments import MAX_CLASSES
+from .._pixels import Pixels
+from .pieces import Pieces, join_runs
+from .thumbnail import BAND
+
+_COLOURS = 32  # A drawing has no more colours than this, or than the regions wanted.
+
+
+def flat_pieces(pixels: Pixels, n: int) -> Pieces | None:
+    """The connected pieces of each colour, or None as soon as the image proves not to be a drawing."""
+    (height, width), most = pixels.shape, max(n, _COLOURS)
+    middle = height // 2 * width
+    _, colours, kept = _runs(pixels, middle, middle + width)
+    spread = colours[kept][:: colours.size // (8 * most) + 1]
+    if len(set(spread.tolist())) > most:  # One row rules out most photographs.
+        return None
+    palette: dict[Any, int] = {}
+    parts, enclosed, step = [], 0, max(BAND // 4 // width, 16) * width
+    for start in range(0, pixels.size, step):
+        stop = min(start + step, pixels.size)
+        starts, colours, kept = _runs(pixels, start, stop)
+        if (labels := _name(colours, kept, palette, most)) is None:
+            return None
+        if starts.size > MAX_CLASSES:  # Speckle shows itself early.
+            enclosed += _enclosed(join_runs([(starts, labels)], ((stop - start) // width, width))[0])
+            if enclosed > MAX_CLASSES:
+                return None
+        parts.append((starts + start, labels))
+    pieces, _ = join_runs(parts, pixels.shape)
+    return pieces if pieces.total <= MAX_CLASSES else None
+
+
+def _runs(pixels: Pixels, start: int, stop: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Where each run of one colour starts within some rows, a key for that colour, and whether it is kept."""
+    values, keep = pixels.block(start, stop)
+    columns, flat = values.shape[1], values.reshape(-1)
+    differs = flat[columns:] != flat[:-columns]
+    new = np.zeros(len(values), bool)
+    for band in range(pixels.depth):
+        new[1:] |= differs[band::columns]
+    if keep.size:
+        keep = keep != 0
+        new[1:] = (new[1:] & keep[1:]) | (keep[1:] != keep[:-1])
+    new[:: pixels.shape[1]] = True
+    starts = np.flatnonzero(new)
+    kept = keep[starts] if keep.size else np.ones(starts.size, bool)
+    colours = np.ascontiguousarray(values[starts, : pixels.depth])
+    colours[colours == 0] = 0  # Negative zero has other bytes.
+    size = colours.itemsize * pixels.depth
+    keys = np.zeros((starts.size, max(size, 8)), np.uint8)
+    keys[:, :size] = colours.view(np.uint8)
+    return starts, keys.view(f"V{size}" if size > 8 else "u8")[:, 0], kept  # Integers sort much faster.
+
+
+def _name(colours: np.ndarray, kept: np.ndarray, palette: dict[Any, int], most: int) -> np.ndarray | None:
+    """Each run's number in a growing palette, or -1 if it is left out. None once there are over `most`."""
+    distinct, places = np.unique(colours[kept], return_inverse=True)
+    names = [palette.setdefault(colour, len(palette)) for colour in distinct[: most + 1].tolist()]
+    if len(palette) > most:
+        return None
+    labels = np.full(kept.size, -1, np.int16)
+    labels[kept] = np.array(names, np.int16)[places]
+    return labels
+
+
+def _enclosed(pieces: Pieces) -> int:
+    """How many pieces of a band reach neither its first row nor its last, and so are whole."""
+    starts, width = pieces.starts[:-1], pieces.width
+    outer = pieces.labels[(starts < width) | (starts >= pieces.starts[-1] - width)]
+    return pieces.total - np.unique(outer[outer >= 0]).size
