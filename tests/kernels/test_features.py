@@ -66,7 +66,8 @@ def test_three_by_three_filter(seed, shape, top, holes, cuts):
     rng = np.random.default_rng(seed)
     image, mask = rng.integers(0, top, (*shape, 2), np.uint8), rng.random(shape) >= holes
     mask.flat[0] = True
-    pixels = read_pixels(image, mask, channel_axis=-1)
+    rows = np.atleast_2d(mask)  # One axis alone would be a list of colours.
+    pixels = read_pixels(image.reshape(*rows.shape, 2), rows, channel_axis=-1)
     recipe = Recipe("native", "circular", None, (0.0, 0.0), (255.0, 255.0)).denoising(pixels, mask.sum())
     expected = [wiener.wiener(np.where(mask, image[..., channel], np.nan)).ravel() for channel in range(2)]
     np.testing.assert_allclose(features(recipe, pixels, cuts).T * 256, expected, 1e-5, 1e-3)

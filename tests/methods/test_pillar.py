@@ -116,9 +116,7 @@ def test_promises(drawn, k, method):
     distinct = len(np.unique(image[kept], axis=0))
     result = sm.segment(image, k, method=method, **options)
     assert ((result.labels != 255) == kept).all()
-    assert result.k == min(k, distinct) or (
-        method.denoise and 0 < result.k < min(k, distinct) and kept.sum() < 20
-    )
+    assert result.k == min(k, distinct) == len(np.unique(result.centers, axis=0))
     assert result.counts.tolist() == np.bincount(result.labels[kept]).tolist() and result.counts.all()
 
     centers = result.centers.reshape(result.k, image.shape[-1])
@@ -246,7 +244,7 @@ def test_memory_stays_under_32_bytes_a_pixel():
 def test_a_stream_is_sampled_evenly_and_shares_one_noise():
     frames = [np.full((200, 200), 0, np.uint8)] * 3 + [np.full((10, 100), 200, np.uint8)] * 120
     assert sm.fit(frames, 1, method="pillar").centers.tolist() == [100]
-    recipe = sm.fit(frames, 2, method="pillar")._recipe
+    recipe = sm.fit([*frames, np.uint8([[100]])], 2, method="pillar")._recipe
     assert recipe.means[0] / recipe.scales[0] == pytest.approx(100, abs=2)
 
     stack = np.stack([GREY, GREY // 4])

@@ -9,7 +9,7 @@ import numpy as np
 from .._kernels.moments import MEAN
 from .._pixels import Pixels
 from .._pixels.layout import GREY
-from ..features.recipe import Recipe
+from ..features.recipe import Recipe, has_neighbours
 from .survey import Tally, distinct_values, measure_windows, spread_positions, tally_classes, values_at
 
 
@@ -20,8 +20,8 @@ class Reservoir(NamedTuple):
     ----------
     rows : (pixels, 1 or 3, channels); values, and if denoising their local means and standard deviations
     recipe : the colour space, or the channels' ranges; None when there is no pixel
-    noise : the root of the mean local variance of each channel
-    distinct : up to k different values, which the sample may have missed
+    noise, windows : the root of the mean local variance of each channel, and how many pixels it is over
+    distinct : up to k + 1 different values, which the sample may have missed
     whole : when k is 1, the mean of every pixel
     """
 
@@ -29,13 +29,12 @@ class Reservoir(NamedTuple):
     population: int
     recipe: Recipe | None
     noise: np.ndarray
+    windows: int
     distinct: np.ndarray
     whole: Tally | None
 
     def denoised(self) -> np.ndarray:
         """The sample after the Wiener filter, as (pixels, channels)."""
-        if self.rows.shape[1] == 1:
-            return self.rows[:, 0]
         values, means, deviations = self.rows.transpose(1, 0, 2)
         with np.errstate(all="ignore"):
             share = np.fmin((self.noise / deviations) ** 2, 1)
@@ -60,18 +59,21 @@ def fill_reservoir(pixels: Pixels, own: Pixels, recipe: Recipe | None, k: int, d
     """The sample of one image. `recipe` is None if it has no pixel; for `own`, see `survey`."""
     depth, kept = pixels.depth, own.kept()
     if recipe is None or not kept:
-        return Reservoir(np.empty((0, 1, depth)), 0, None, np.zeros(depth), np.empty((0, depth)), None)
+        return Reservoir(np.empty((0, 1, depth)), 0, None, np.zeros(depth), 0, np.empty((0, depth)), None)
     positions = spread_positions(own, min(_capacity(k, depth), kept), kept)
     values, noise = values_at(pixels, positions), np.zeros(depth)
-    rows = values[:, None]
-    if denoise:
+    rows, measured = values[:, None], kept if denoise and has_neighbours(pixels) else 0
+    if measured:
         moments, windows = measure_windows(pixels, own, recipe, positions)
         variances, shifts = windows[:depth, : len(values)].T, windows[depth:, : len(values)].T
         with np.errstate(over="ignore", under="ignore"):
             means = np.where(shifts == 0, values, (values * recipe.scales + shifts) / recipe.scales)
             rows = np.nan_to_num(np.stack([values, means, np.sqrt(variances) / recipe.scales], axis=1))
             noise = np.nan_to_num(np.sqrt(moments[MEAN]) / recipe.scales)
-    return Reservoir(rows, kept, recipe, noise, distinct_values(own, k), _whole(own) if k == 1 else None)
+    elif denoise:  # Each is its own window, so that it can share a sample with images.
+        rows = np.stack([values, values, np.zeros_like(values)], axis=1)
+    whole = _whole(own) if k == 1 else None
+    return Reservoir(rows, kept, recipe, noise, measured, distinct_values(own, k + 1), whole)
 
 
 def add_reservoirs(a: Reservoir, b: Reservoir, k: int) -> Reservoir:
@@ -87,8 +89,9 @@ def add_reservoirs(a: Reservoir, b: Reservoir, k: int) -> Reservoir:
         rows[np.sort(random.choice(len(rows), count, replace=False, shuffle=False))]
         for rows, count in ((a.rows, size - from_b), (b.rows, from_b))
     ]
+    windows = a.windows + b.windows
     with np.errstate(under="ignore"):
-        noise = np.hypot(*(part.noise * math.sqrt(part.population / population) for part in (a, b)))
+        noise = np.hypot(*(part.noise * math.sqrt(part.windows / max(windows, 1)) for part in (a, b)))
     lows, highs = (
         tuple(map(min, a.recipe.lows, b.recipe.lows)),
         tuple(map(max, a.recipe.highs, b.recipe.highs)),
@@ -98,7 +101,8 @@ def add_reservoirs(a: Reservoir, b: Reservoir, k: int) -> Reservoir:
         population,
         replace(a.recipe, lows=lows, highs=highs),
         noise,
-        _distinct(np.concatenate((a.distinct, b.distinct)), k),
+        windows,
+        _distinct(np.concatenate((a.distinct, b.distinct)), k + 1),
         a.whole and b.whole and a.whole + b.whole,
     )
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from .._kernels.planes import new_planes
 from .._pixels import read_pixels
+from .._pixels.arrays import is_pillow
 from .._threads import over_slices
 from .recipe import check_space, colour_recipe
 
@@ -33,7 +34,8 @@ def convert(
     max_value : float, optional
         The value of white: by default 255 for uint8, 65,535 for uint16 and 1 for floats.
     channel_axis, channels
-        As in `segmeans.segment`.
+        As in `segmeans.segment`, except that a 1-D or 2-D array whose last axis is 3 or 4 long needs
+        `channel_axis`: -1 for colours, or None for a grey image.
 
     Returns
     -------
@@ -48,6 +50,12 @@ def convert(
     """
     check_space(space, hue, max_value)
     pixels = read_pixels(image, None, None, channel_axis, channels)
+    guessed_grey = channel_axis == "auto" and pixels.layout.axis is None and not is_pillow(image)
+    if guessed_grey and space != "native" and pixels.shape[-1] in (3, 4):
+        raise ValueError(
+            f"channel_axis is 'auto', but an array of shape {pixels.shape} can be read two ways; "
+            "pass channel_axis=-1 for colours, or None for a grey image"
+        )
     recipe = colour_recipe(pixels, pixels.array.dtype, space, hue, max_value)
     dims = recipe.dims if recipe else pixels.depth
     out = np.empty((pixels.size, dims), np.float32 if recipe else np.float64)

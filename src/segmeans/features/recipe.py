@@ -1,7 +1,7 @@
 """How a model turns pixels into the points that it clusters."""
 
 import math
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -22,6 +22,10 @@ NORMALIZATIONS = ("softmax", "zscore", None)
 SPREAD = 10  # The paper's λ: the standard deviations over which softmax is about linear.
 _WHITE = {"uint8": 255.0, "uint16": 65535.0}
 _OVERSHOOT = 0.25  # Resampling and sharpening leave values this far outside the range. They are clipped.
+_SET_WHITE = (
+    "the value of white, as in method=sm.methods.Pillar(max_value=255); "
+    "KMeans and features.convert take max_value too"
+)
 
 Numbers = tuple[float, ...]
 
@@ -36,6 +40,7 @@ class Recipe:
     noise : for each channel so scaled, the variance for a 3 × 3 Wiener filter; or None for no filter
     space, hue, max_value : the colour space; for any but "native", the range runs from black to white
     means, gains, squash : a feature becomes ``(feature - mean) * gain``, or the logistic function of that
+    frame : statistics by which a stream recognises the frame that it last fitted; not saved
     """
 
     space: str
@@ -47,6 +52,7 @@ class Recipe:
     means: Numbers = ()
     gains: Numbers = ()
     squash: bool = False
+    frame: tuple[Any, ...] = field(default=(), compare=False, repr=False)
 
     @property
     def dims(self) -> int:
@@ -80,7 +86,7 @@ class Recipe:
     def fill(self, pixels: Pixels, start: int, stop: int, planes: np.ndarray) -> np.ndarray:
         """Write features of pixels `start` to `stop` to the first `dims` rows, and return their `keep`."""
         loading, noise, arguments = self._tables
-        if self.noise is None:
+        if self.noise is None or not has_neighbours(pixels):
             values, keep = pixels.block(start, stop)
             load_channels(values, pixels.bands, loading, planes, 0)
         else:
@@ -177,12 +183,13 @@ class Recipe:
         if low < -slack or high > self.max_value + slack:
             raise ValueError(
                 f"image runs from {low:g} to {high:g}, but space={self.space!r} takes sRGB from 0 to "
-                f"max_value, which is {self.max_value:g}; pass the max_value of white when fitting, "
-                "or the image on that scale"
+                f"max_value, which is {self.max_value:g}; pass the image on that scale, "
+                f"or fit with {_SET_WHITE}"
             )
 
     def to_json(self) -> dict[str, Any]:
-        return {name: list(value) if type(value) is tuple else value for name, value in asdict(self).items()}
+        saved = {name: value for name, value in asdict(self).items() if name != "frame"}
+        return {name: list(value) if type(value) is tuple else value for name, value in saved.items()}
 
     @classmethod
     def from_json(cls, stored: Any, depth: int) -> "Recipe":
@@ -208,6 +215,11 @@ class Recipe:
         )
 
 
+def has_neighbours(pixels: Pixels) -> bool:
+    """False for a list of colours, whose order means nothing."""
+    return len(pixels.shape) > 1 or pixels.layout.axis is None
+
+
 def check_space(space: str, hue: str, max_value: float | None) -> None:
     """Check the options that choose a colour space."""
     choice("space", space, SPACES)
@@ -230,7 +242,7 @@ def colour_recipe(
     if max_value is None and dtype.kind != "f" and dtype.name not in _WHITE:
         raise ValueError(
             f"max_value is not set, and an image of dtype {dtype.name} has no usual white, which "
-            f"space={space!r} needs; pass the value of white as max_value, or space='native'"
+            f"space={space!r} needs; pass space='native', or {_SET_WHITE}"
         )
     white, black = float(max_value or _WHITE.get(dtype.name, 1)), float(-pixels.origin)
     recipe = Recipe(space, hue, white, (black,) * 3, (black + white,) * 3)

@@ -16,10 +16,11 @@ from .._summaries.levels import Levels, add_levels, count_levels
 from .._summaries.points import Points
 from .._summaries.reservoir import Reservoir, add_reservoirs, as_pixels, fill_reservoir
 from .._summaries.survey import channel_ranges, distinct_values, measure_features, spread_positions
-from ..features.recipe import NORMALIZATIONS, Recipe, check_space, colour_recipe
+from ..features.recipe import NORMALIZATIONS, Recipe, check_space, colour_recipe, has_neighbours
 from ._pillar.blocks import Inside, refine_blocks, without_halo
 from ._pillar.classes import Classes, Scene, fresh_classes, tracked_classes
 from ._pillar.levels import cut_levels
+from ._pillar.values import class_for_each
 from .base import Method, Total
 
 _FEWEST, _MOST = 4096, 32768  # Pixels in the reduced image.
@@ -42,7 +43,7 @@ class Pillar(Method):
     normalize : "softmax", "zscore" or None
         How each feature is brought to a common scale.
     denoise : bool
-        Whether to apply a 3 × 3 adaptive Wiener filter first.
+        Whether to apply a 3 × 3 adaptive Wiener filter first. A list of colours is never filtered.
     alpha, beta : float
         What makes a point an outlier; see `segmeans.pillar`.
     fraction : float
@@ -81,10 +82,15 @@ class Pillar(Method):
         recipe = None if self._by_levels(source) else self._recipe(pixels, source)
         if recipe is None or not (kept := pixels.kept()):
             return super().segment(pixels, k, source, labels, previous)
-        if self.denoise:
-            recipe = recipe.denoising(pixels, kept)
+        if len(values := distinct_values(pixels, k + 1)) <= k:
+            model = class_for_each(values, k, source, previous)
+            return model, model._label(pixels, labels)
         positions = spread_positions(pixels, self._reduced_size(kept), kept)
-        classes = self._cluster(pixels, pixels, recipe, positions, k, labels, previous)
+        filtering = recipe.denoising(pixels, kept) if self.denoise and has_neighbours(pixels) else recipe
+        classes = self._cluster(pixels, pixels, filtering, positions, k, labels, previous)
+        if classes.spoilt(k):
+            plain = self._cluster(pixels, pixels, recipe, positions, k, labels, previous)
+            classes = plain._replace(recipe=replace(plain.recipe, frame=classes.recipe.frame))
         return classes.model(k, source), classes.counts
 
     def summarise(self, pixels: Pixels, k: int, source: Source) -> Reservoir | Levels:
@@ -101,27 +107,39 @@ class Pillar(Method):
             return cut_levels(summary, k, source, previous, self.normalize, size, self.alpha, self.beta)
         if summary.recipe is None:
             return previous or Model("pillar", k, source, np.empty((0, source.layout.depth)))
-        missed = summary.missed()
-        filtered = as_pixels(np.concatenate((summary.denoised(), missed)))
-        values = as_pixels(np.concatenate((summary.rows[:, 0], missed)))
-        positions = spread_ranks(min(self._reduced_size(summary.population), values.size), values.size)
-        labels = np.empty(values.size, np.uint8 if k <= 255 else np.uint16)
-        recipe, features, colours, _ = self._cluster(
-            filtered, values, summary.recipe, positions, k, labels, previous
-        )
-        if self.denoise:
-            with np.errstate(under="ignore"):
-                recipe = replace(recipe, noise=tuple(((summary.noise * recipe.scales) ** 2).tolist()))
-        return Model(
-            "pillar", k, source, summary.whole.means if summary.whole else colours, None, recipe, features
-        )
+        if len(summary.distinct) <= k:
+            return class_for_each(summary.distinct, k, source, previous)
+        classes = self._cluster_sample(summary, k, previous, summary.windows > 0)
+        if classes.spoilt(k):
+            classes = self._cluster_sample(summary, k, previous, False)
+        return classes.model(k, source)
 
     def fit_blocks(self, total: Total, k: int, source: Source) -> Model:
         """Cluster a sample; then normalise by every pixel, and refine for a few passes."""
-        model = super().fit_blocks(total, k, source)
+        summary = self.summarise_blocks(total, k, source)
+        model = self.solve(summary, k, source)
         if model._recipe is None or model.k == 1:
             return model
-        return refine_blocks(total, model._recipe, model._anchors, self.normalize).model(k, source)
+        classes = refine_blocks(total, model._recipe, model._anchors, self.normalize)
+        if classes.spoilt(k):
+            plain = self._cluster_sample(summary, k, None, False)
+            classes = refine_blocks(total, plain.recipe, plain.features, self.normalize)
+        return classes.model(k, source)
+
+    def _cluster_sample(self, sample: Reservoir, k: int, previous: Model | None, denoise: bool) -> Classes:
+        assert sample.recipe is not None
+        missed = sample.missed()
+        values = as_pixels(np.concatenate((sample.rows[:, 0], missed)))
+        filtered = as_pixels(np.concatenate((sample.denoised(), missed))) if denoise else values
+        positions = spread_ranks(min(self._reduced_size(sample.population), values.size), values.size)
+        labels = np.empty(values.size, np.uint8 if k <= 255 else np.uint16)
+        recipe, features, colours, counts = self._cluster(
+            filtered, values, sample.recipe, positions, k, labels, previous
+        )
+        if denoise:
+            with np.errstate(under="ignore"):
+                recipe = replace(recipe, noise=tuple(((sample.noise * recipe.scales) ** 2).tolist()))
+        return Classes(recipe, features, sample.whole.means if sample.whole else colours, counts)
 
     def _summarise_block(self, k: int, source: Source, pixels: Pixels, inside: Inside) -> Reservoir | Levels:
         if self._by_levels(source):
@@ -156,14 +174,14 @@ class Pillar(Method):
         previous: Model | None,
     ) -> Classes:
         """The steps from normalisation on, which fill `labels`. The arguments are as in `Scene`."""
-        wanted = len(distinct_values(originals, k))  # Denoising makes new values, which deserve no class.
         moments, planes = measure_features(pixels, pixels, recipe, positions)
         recipe = recipe.normalised(moments, self.normalize)
         recipe.normalise(planes, positions.size)
         reduced = Points(planes, positions.size, recipe.dims, False)
 
         rows = planes[:, : reduced.size].T
-        pillars = find_pillars(rows, wanted, None, self.alpha, self.beta).indices
+        pillars = find_pillars(rows, k, None, self.alpha, self.beta).indices
         fit = lloyd(reduced, rows[pillars], MOST_ITERATIONS, LLOYD_TOLERANCE)
-        scene = Scene(pixels, recipe, originals, reduced, positions, wanted, labels)
+        frame = recipe.lows, recipe.highs, recipe.noise, moments.tobytes(), fit.centers.tobytes(), fit.error
+        scene = Scene(pixels, replace(recipe, frame=frame), originals, reduced, positions, k, labels)
         return tracked_classes(scene, fit, previous) if previous else fresh_classes(scene, fit)

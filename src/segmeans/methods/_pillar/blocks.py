@@ -29,7 +29,9 @@ def refine_blocks(total: Total, sampled: Recipe, centers: np.ndarray, normalize:
         sums, tally = total(functools.partial(_sums, recipe, centers), _add_sums)
         if converged(centers, moved := move(centers, sums)):
             break
-    order = occupied_in_order(tally)
+    while len(order := occupied_in_order(tally)) < np.count_nonzero(tally.counts):  # Two had one colour.
+        centers = centers[order]
+        _, tally = total(functools.partial(_sums, recipe, centers), _add_sums)
     return Classes(recipe, centers[order], tally.means[order], tally.counts[order])
 
 
