@@ -95,8 +95,6 @@ class AssociativeMemory:
             raise ValueError(
                 f"patterns has shape {np.shape(patterns)}; pass (n, {components}), as in training"
             )
-        from scipy.spatial.distance import cdist  # Importing it changes the warnings filters.
-
         memory, nearest = self._compared(self.matrix), np.empty(len(rows), np.intp)
         step = max(_BLOCK // max(self.matrix.shape), 1)
         for at in range(0, len(rows), step):
