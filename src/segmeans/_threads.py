@@ -76,11 +76,15 @@ def over_slices(job: Callable[[int, int], Result], size: int, step: int, cost: f
     return _in_parallel(job, slices)
 
 
-def even_step(size: int, cost: float, most: int = 1 << 24) -> int:
-    """A step that gives each thread an equal share, for jobs whose result no slicing can change."""
+def even_step(size: int, cost: float, most: int = 1 << 24, turns: int = 4) -> int:
+    """A step that shares the work evenly, for jobs whose result no slicing can change.
+
+    Each thread gets up to `turns` slices, so that one on a faster or idler core can take more.
+    """
     if _threads == 1 or size * cost < _WORTH_SHARING_NS:
         return most
-    shares = _threads * -(-size // (_threads * most))
+    turns = min(max(int(2 * size * cost / (_threads * _WORTH_SHARING_NS)), 1), turns)
+    shares = _threads * max(-(-size // (_threads * most)), turns)
     return -(-size // shares)
 
 

@@ -253,6 +253,7 @@ def test_order_and_grid_of_centres(rng, k):
     assert center_kernels.order_by_mean(centers).tolist() == sorted(
         range(k), key=lambda c: (sum(centers[c]), *centers[c])
     )
+    assert center_kernels.snap_to_grid(centers).ravel().tolist() == [round(16 * v) / 16 for v in centers.flat]
     assert center_kernels.on_grid(centers) == all(
         0 <= v <= 255 and (16 * v).is_integer() for v in centers.flat
     )

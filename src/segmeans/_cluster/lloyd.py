@@ -42,7 +42,7 @@ def lloyd(points: Points, start: np.ndarray, most: int, tolerance: float) -> Fit
         return converge(points, start, most, lambda step: step.saved <= tolerance * step.error)
     centers = np.array(start, np.float64, order="C")
     planes, weights, size = points.planes, points.weights, points.size
-    labels, sums = np.full(planes.shape[1], -1, np.int32), np.zeros((len(centers), points.dims + 2))
+    labels, sums = _no_classes(points, len(centers))
     error, done = iterate(planes, weights, size, centers, labels, sums, most, tolerance, np.inf)
     return Fit(centers, labels, error, done, sums[:, -2])
 
@@ -50,8 +50,7 @@ def lloyd(points: Points, start: np.ndarray, most: int, tolerance: float) -> Fit
 def converge(points: Points, start: np.ndarray, most: int, settled: Callable[[Step], bool]) -> Fit:
     """As `lloyd`, under the caller's rule for stopping, and in steps short enough for Ctrl-C."""
     centers = np.array(start, np.float64, order="C")
-    labels = np.full(points.planes.shape[1], -1, np.int32)
-    sums = np.zeros((len(centers), points.dims + 2))
+    labels, sums = _no_classes(points, len(centers))
     error, worst, done = 0.0, 0.0, 0
     while done < most:
         done += 1
@@ -93,6 +92,13 @@ def fill_empty(points: Points, labels: np.ndarray, empty: np.ndarray, centers: n
     return placed
 
 
+def _no_classes(points: Points, k: int) -> tuple[np.ndarray, np.ndarray]:
+    """The `labels` and `sums` that the kernels start from."""
+    labels = np.empty(points.planes.shape[1], np.int32)
+    labels.fill(-1)
+    return labels, np.zeros((k, points.dims + 2))
+
+
 def assign_all(points: Points, centers: np.ndarray, labels: np.ndarray, sums: np.ndarray) -> float:
     """Give every point its nearest centre, updating `labels` and `sums`. Returns the error."""
 
@@ -110,8 +116,7 @@ def assign_all(points: Points, centers: np.ndarray, labels: np.ndarray, sums: np
 def nearest_centers(points: Points, centers: np.ndarray) -> Fit:
     """The labels and error that these centres give, without moving them."""
     centers = np.array(centers, np.float64, order="C")
-    labels = np.full(points.planes.shape[1], -1, np.int32)
-    sums = np.zeros((len(centers), points.dims + 2))
+    labels, sums = _no_classes(points, len(centers))
     return Fit(centers, labels, assign_all(points, centers, labels, sums), 0, sums[:, -2])
 
 

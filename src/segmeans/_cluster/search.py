@@ -20,14 +20,14 @@ def search(points: Points, k: int) -> Fit:
     """At most k centres, fewer only if there are fewer distinct points. May reorder the points."""
     dims = points.dims
     seeds = to_cells(points, k) if k > _PILLARS_UP_TO or k == 1 else None
-    cells = to_cells(points, min(max(256, 40 * k), 2048)) if 1 < k <= 128 else seeds
+    cells = to_cells(points, min(max(200, 40 * k), 2048)) if 1 < k <= 128 else seeds
     assert cells is not None
     if cells.size <= k:
         return _rebalanced(points, polish(points, cells.planes[:dims, : cells.size].T))
     planes = cells.planes.astype(points.planes.dtype, copy=False)
     if seeds is None:
         pillars, _ = seed_cells(planes[:dims], planes[-1], cells.size, k, ALPHA, BETA)
-        centers = np.ascontiguousarray(cells.planes[:dims, pillars].T)
+        centers = cells.planes[:dims].take(pillars, axis=1).T.copy()
     else:
         centers = np.ascontiguousarray(seeds.planes[:dims, :k].T)
     trials = min(16 + 5 * k, max(_SEARCH_WORK // (cells.size * centers.size), 4))

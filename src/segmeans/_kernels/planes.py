@@ -30,7 +30,7 @@ def new_planes(rows: int, count: int, dtype: Any) -> np.ndarray:
     # An odd number of cache lines a row keeps the rows from competing for the same cache sets.
     width = ((count + 15) // 16 + 2 | 1) * 16
     planes = np.empty((rows, width), dtype)
-    planes[:, count:] = 0  # Left-over bytes may read as denormals, which are slow.
+    planes[:, count:].fill(0)  # Left-over bytes may read as denormals, which are slow.
     return planes
 
 

@@ -8,7 +8,7 @@ from .._kernels.centers import on_grid
 from .._kernels.classify import classify_by_compares, classify_by_search, classify_by_table
 from .._kernels.nearest import label_planes
 from .._kernels.planes import new_planes, to_planes
-from .._kernels.rgb import GRID, MOST_CENTERS, label_rgb
+from .._kernels.rgb import MOST_CENTERS, label_rgb
 from .._kernels.rgb_grid import label_rgb_by_grid
 from .._pixels import Pixels
 from .._summaries.points import safe_scale
@@ -49,7 +49,7 @@ def label_grey(pixels: Pixels, thresholds: np.ndarray, labels: np.ndarray) -> np
     size = pixels.size
     if size <= 1 << 19:
         return job(0, size)
-    cost = 0.02 * (pixels.dtype.itemsize + 2 + min(thresholds.size, few))
+    cost = 0.025 * pixels.dtype.itemsize + 0.01 * min(thresholds.size, few)
     first, *rest = over_slices(job, size, even_step(size, cost), cost)
     return sum(rest, first)
 
@@ -66,7 +66,7 @@ def label_nearest(
         stored = np.ascontiguousarray(centers[:, ::-1]) if pixels.layout.reversed else centers
         kernel = label_rgb if k <= MOST_CENTERS else label_rgb_by_grid
         cost = 0.1 + 0.025 * min(k, 64)
-        step = even_step(pixels.size, cost, 1 << 22)
+        step = even_step(pixels.size, cost, 1 << 22, 4 if k <= MOST_CENTERS else 1)  # A slice builds a grid.
 
         def label(start: int, stop: int, counts: np.ndarray) -> float:
             blocks = pixels.blocks(start, stop)
@@ -90,12 +90,8 @@ def label_nearest(
         counts = np.zeros(k, np.int64)
         return counts, label(start, stop, counts)
 
-    counts, error = np.zeros(k, np.int64), 0.0
-    for some, part in over_slices(job, pixels.size, step, cost):
+    parts = iter(over_slices(job, pixels.size, step, cost))
+    counts, error = next(parts)
+    for some, part in parts:
         counts, error = counts + some, error + part
     return counts, error / scale / scale
-
-
-def snap_to_grid(centers: np.ndarray) -> np.ndarray:
-    """The nearest 8-bit centres that suit integer arithmetic. That adds about 0.001 to a pixel's error."""
-    return np.rint(centers * GRID) / GRID

@@ -76,7 +76,7 @@ def to_cells(points: Points, most: int) -> Points:
         return Points(cells, 0, points.dims, True)
     scale = points.safe_scale()
     size = split_cells(points.scaled(scale).planes, points.size, points.dims, points.weighted, cells, most)
-    cells[:, size:] = 0
+    cells[:, size:].fill(0)
     return Points(cells, size, points.dims, True).scaled(1 / scale)
 
 

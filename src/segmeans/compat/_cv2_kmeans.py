@@ -6,8 +6,9 @@ import numpy as np
 
 from .._cluster.lloyd import Fit, converge, fill_empty, means
 from .._cluster.problem import Problem
+from .._kernels.centers import snap_to_grid
 from .._kernels.colour_sums import NO_CLASS, narrow_to_bytes, update_sums
-from .._model.labelling import label_nearest, snap_to_grid
+from .._model.labelling import label_nearest
 from .._pixels import as_points, read_only, read_pixels
 from .._segment import segment
 from .._summaries.colours import pixel_points, sample_pixels, sum_cells

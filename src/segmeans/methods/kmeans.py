@@ -10,9 +10,10 @@ from .._arguments import choice, real_number
 from .._cluster.lloyd import means
 from .._cluster.search import search
 from .._cluster.tracking import track
+from .._kernels.centers import snap_to_grid
 from .._kernels.nearest import error_uncertainty
 from .._model import Model, Source
-from .._model.labelling import label_nearest, snap_to_grid
+from .._model.labelling import label_nearest
 from .._pixels import Pixels
 from .._summaries.colours import add_cells, pixel_points, sample_pixels, sum_cells
 from .._summaries.levels import Levels
@@ -21,7 +22,7 @@ from ..features.recipe import HUES, SPACES, Recipe, colour_recipe
 from .base import Method, dark_to_light
 from .optimal import Optimal
 
-_LEAST_SAMPLE = 1 << 14
+_LEAST_SAMPLE = 12288
 _FLATTERY = 8  # Times k over the size of the sample: measured on photographs.
 _UNCERTAIN = 0.04  # Most photographs give under 0.02.
 _FEW = 16
@@ -109,7 +110,7 @@ class KMeans(Method):
 
 def _sample_size(k: int, depth: int) -> int:
     """Larger with k, as far as a few megabytes of points allow."""
-    wanted = max(_LEAST_SAMPLE if k <= 5 else 2 * _LEAST_SAMPLE, min(2048 * k, 1 << 16), 256 * k)
+    wanted = max(_LEAST_SAMPLE if k <= 5 else 1 << 15, min(2048 * k, 1 << 16), 256 * k)
     return max(min(wanted, (1 << 19) // depth), 16 * k, 4096)
 
 
