@@ -110,7 +110,7 @@ def _count_words(pixels: Pixels) -> Levels:
             count_words(values, keep, low, tables)
         return np.add(tables[:, 0], tables[:, 1], dtype=np.int64)
 
-    parts = over_slices(job, pixels.size, even_step(pixels.size, 0.5), 0.5)
+    parts = over_slices(job, pixels.size, even_step(pixels.size, 0.5, turns=1), 0.5)
     return Levels(*occupied(functools.reduce(np.add, parts), low))
 
 
@@ -129,7 +129,7 @@ def _on_grid(pixels: Pixels, k: int) -> Levels | None:
             count_bins(values, keep, low, density, table)
         return table
 
-    tables = iter(over_slices(job, pixels.size, even_step(pixels.size, 0.7, MOST_BINNED), 0.7))
+    tables = iter(over_slices(job, pixels.size, even_step(pixels.size, 0.7, MOST_BINNED, turns=1), 0.7))
     first, spilled = next(tables), np.empty((2, 0), np.int64)
     for table in tables:
         spilled = spilled if spilled.size else np.zeros((2, first.size), np.int64)

@@ -16,11 +16,8 @@ _EXTRA = ("PIL", "tifffile", "imagecodecs", "tqdm")
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command, and return its exit status: 0, 1 if a file failed, or 130 if it was interrupted.
 
-    Wrong arguments raise ``SystemExit(2)``.
-
-    Examples
-    --------
-    >>> main(["photo.jpg", "-k", "5"])  # doctest: +SKIP
+    `argv` is the words after the command's name, such as ``["photo.jpg", "-k", "5"]``. Wrong arguments raise
+    ``SystemExit(2)``.
     """
     options = parse(sys.argv[1:] if argv is None else argv)
     if not all(map(find_spec, _EXTRA)):
