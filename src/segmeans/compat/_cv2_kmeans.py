@@ -11,9 +11,9 @@ from .._kernels.colour_sums import NO_CLASS, narrow_to_bytes, update_sums
 from .._model.labelling import label_nearest
 from .._pixels import as_points, read_only, read_pixels
 from .._segment import segment
-from .._summaries.colours import pixel_points, sample_pixels, sum_cells
+from .._summaries.colours import sum_cells
 from .._threads import even_step, over_slices
-from ._points import SEARCH_ALONE_UP_TO, best_search, find_start, pad_centers
+from ._points import best_search, find_start, pad_centers
 
 _FEWEST_COLOURS = 4096  # Fewer points than this are quick anyway.
 _GRID_MOVE = 0.06  # Rounding for integer arithmetic moves a colour by up to √3 / 32.
@@ -96,15 +96,8 @@ def _cluster_colours(
     pixels = read_pixels(colours, channel_axis=-1)
     before, labels = np.full(len(colours), NO_CLASS, np.uint8), np.empty(len(colours), np.uint8)
     centers = segment(colours, k, channel_axis=-1, out=labels).centers
-    if 1 < k == len(centers) and (attempts > 1 or k <= SEARCH_ALONE_UP_TO):
-        # Now and then a search ends in a poor optimum. A second, on other cells, seldom does too.
-        if attempts > 1:
-            points = sum_cells(pixels, k, None)
-        else:
-            points = pixel_points(
-                sample_pixels(pixels, _FEWEST_COLOURS, pixels.size), 0, _FEWEST_COLOURS, None
-            )
-        other = best_search(points, k, max(attempts - 1, 1)).centers
+    if 1 < k == len(centers) and attempts > 1:
+        other = best_search(sum_cells(pixels, k, None), k, attempts - 1).centers
         if len(other) == k:
             centers = min(
                 centers, other, key=lambda each: label_nearest(pixels, snap_to_grid(each), None, labels)[1]
@@ -119,7 +112,8 @@ def _cluster_colours(
         update_sums(colours, before, labels, sums)
         moved = sums[:, :3] / sums[:, 3:]
         move = np.sqrt(np.square(moved - centers).sum(axis=1).max())
-        if move <= max(criteria.eps, _GRID_MOVE) or not left:
+        # Iterations are cheap here, so go some way past `eps`: never stop short of where OpenCV might.
+        if move <= max(criteria.eps / 4, _GRID_MOVE) or not left:
             break
         centers, before, labels = moved, labels, before
     return answer, criteria._replace(most=left if move > criteria.eps else 0)

@@ -16,7 +16,7 @@ from .._summaries.points import Points, join_points, to_cells
 from .._threads import over_slices
 
 _CELLS = 8192  # About how many stand in for a large set of points.
-SEARCH_ALONE_UP_TO = 32  # For more classes the search tries few swaps, and k-means++ can beat it.
+_SEARCH_ALONE_UP_TO = 32  # For more classes the search tries few swaps, and k-means++ can beat it.
 
 
 def find_start(problem: Problem, k: int, attempts: int) -> np.ndarray:
@@ -33,7 +33,7 @@ def find_start(problem: Problem, k: int, attempts: int) -> np.ndarray:
 def best_search(points: Points, k: int, attempts: int) -> Fit:
     """The best of the swap search and of k-means++ from fixed seeds. May reorder the points."""
     best, random = search(points, k), np.random.default_rng(0)
-    for _ in range(attempts - (k <= SEARCH_ALONE_UP_TO) if 1 < k == len(best.centers) else 0):
+    for _ in range(attempts - (k <= _SEARCH_ALONE_UP_TO) if 1 < k == len(best.centers) else 0):
         fit = polish(points, _plus_plus(points, k, random))
         if fit.error < best.error:
             best = fit
