@@ -208,9 +208,14 @@ def bin_means(
 @kernel
 def occupied(histogram: np.ndarray, low: int) -> tuple[np.ndarray, np.ndarray]:
     """The levels present, as float64, and their counts. `histogram[0]` counts the level `low`."""
-    levels, counts = np.empty(histogram.size), np.empty(histogram.size, np.int64)
-    at = np.uint64(0)
-    for index in range(histogram.size):
-        levels[at], counts[at] = low + index, histogram[index]
-        at += np.uint64(histogram[index] != 0)
-    return levels[:at], counts[:at]
+    levels, counts = np.empty(histogram.size + 8), np.empty(histogram.size + 8, np.int64)
+    size, body = 0, histogram.size - histogram.size % 8
+    for at in range(0, body, 8):
+        some = load(histogram, at, 8)
+        store_chosen(levels, size, cast(iota(8) + at, np.float64) + low, some != 0)
+        store_chosen(counts, size, some, some != 0)
+        size += count_bits(bits(some != 0))
+    for at in range(body, histogram.size):
+        levels[size], counts[size] = low + at, histogram[at]
+        size += histogram[at] != 0
+    return levels[:size], counts[:size]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from .compile import kernel
-from .vector import bits, has_byte_lookup, load, lookup_bytes, lowest_bit, view
+from .vector import bits, cast, count_bits, has_byte_lookup, load, lookup_bytes, lowest_bit, store, view
 
 
 @kernel
@@ -15,11 +15,10 @@ def mark_levels(values: np.ndarray, keep: np.ndarray, present: np.ndarray) -> No
         # Byte `level % 16` of the first or second 16 holds the level, in bit `level // 16 % 8`.
         tables = np.zeros(48, np.uint8)
         missing = 0
-        for level in range(256):
-            absent = 1 - present[level]
-            tables[level % 16 + level // 128 * 16] |= absent << level // 16 % 8
-            missing += absent
         for high in range(16):
+            absent, half = load(present, 16 * high, 16) == 0, high // 8 * 16
+            store(tables, half, load(tables, half, 16) | cast(absent, np.uint8) << high % 8)
+            missing += count_bits(bits(absent))
             tables[32 + high] = 1 << high % 8
         dark, light, flags = load(tables, 0, 16), load(tables, 16, 16), load(tables, 32, 16)
         done = count - count % 64

@@ -11,7 +11,7 @@ from .._kernels.planes import value_range
 from .._threads import even_step, over_slices
 from .arrays import read_only
 from .flags import any_flag, differ_from
-from .layout import Layout
+from .layout import GREY, Layout
 from .slices import flat_slice
 
 EVERY_PIXEL = read_only(np.empty(0, np.uint8))  # The `keep` that leaves no pixel out.
@@ -156,6 +156,11 @@ class Pixels:
     def blocks(self, start: int, stop: int) -> Iterable[tuple[int, int, np.ndarray, np.ndarray]]:
         """(start, stop, values, keep) over a range: at once if nothing is copied, else in small blocks."""
         flat, keep, layout = self._flat, self._flat_mask, self.layout
+        at_once = (
+            layout is GREY and self._finite and self.hidden is None and stop - start == self.size <= 1 << 24
+        )
+        if at_once and flat is not None and keep is not None:  # The commonest case, where microseconds show.
+            return ((start, stop, flat, keep),)
         plain = self._finite and self._grey is self.hidden is layout.nodata is None and not layout.alpha
         if plain and flat is not None and keep is not None and stop - start <= 1 << 24:
             return ((start, stop, flat[start:stop], keep[start:stop]),)

@@ -35,10 +35,10 @@ def channel_ranges(pixels: Pixels) -> tuple[np.ndarray, np.ndarray]:
 def distinct_values(pixels: Pixels, most: int) -> np.ndarray:
     """The (values, channels) that occur, or any `most` of them."""
     found, size = np.empty((most, pixels.depth)), 0
-    for start in range(0, pixels.size, _step(pixels)):
-        size = note_distinct(*_channels(pixels, start, np.float64), found, size)
-        if size == most:
-            break
+    start, step = 0, 256  # A photograph has enough at once.
+    while start < pixels.size and size < most:
+        size = note_distinct(*_channels(pixels, start, np.float64, step=step), found, size)
+        start, step = start + step, _step(pixels)
     return found[:size]
 
 
@@ -157,10 +157,10 @@ def _step(pixels: Pixels) -> int:
 
 
 def _channels(
-    pixels: Pixels, start: int, dtype: type, scale: float = 1.0
+    pixels: Pixels, start: int, dtype: type, scale: float = 1.0, step: int | None = None
 ) -> tuple[np.ndarray, int, np.ndarray]:
     """The planes, size and `keep` of the block at `start`."""
-    values, keep = pixels.block(start, min(start + _step(pixels), pixels.size))
+    values, keep = pixels.block(start, min(start + (step or _step(pixels)), pixels.size))
     planes = new_planes(pixels.depth, len(values), dtype)
     to_planes(values, pixels.bands, scale, planes)
     return planes, len(values), keep
