@@ -9,7 +9,7 @@ import dask.array as da
 import numpy as np
 
 from ._pixels import Layout, Pixels, as_array, is_dask, read_pixels
-from ._pixels.arrays import check_dtype, is_pillow
+from ._pixels.arrays import as_mask, check_dtype
 from ._pixels.reading import check_mask_shape, settle_layout
 
 Part = TypeVar("Part")
@@ -111,9 +111,7 @@ def _lazy_mask(mask: Any) -> Any:
     """With plain blocks, since broadcasting would uncover the masked entries of a `numpy.ma` one."""
     if is_dask(mask):
         return da.ma.filled(_known("mask", mask), 0)
-    if is_pillow(mask) and mask.mode == "P":
-        mask = mask.convert("L")
-    return da.from_array(as_array("mask", mask.filled(0) if np.ma.isMaskedArray(mask) else mask))
+    return da.from_array(as_mask(mask))
 
 
 def _with_alpha(layout: Layout, alpha: bool) -> Layout:

@@ -42,7 +42,7 @@ def lloyd(points: Points, start: np.ndarray, most: int, tolerance: float) -> Fit
         return converge(points, start, most, lambda step: step.saved <= tolerance * step.error)
     centers = np.array(start, np.float64, order="C")
     planes, weights, size = points.planes, points.weights, points.size
-    labels, sums = _no_classes(points, len(centers))
+    labels, sums = no_classes(points, len(centers))
     error, done = iterate(planes, weights, size, centers, labels, sums, most, tolerance, np.inf)
     return Fit(centers, labels, error, done, sums[:, -2])
 
@@ -50,7 +50,7 @@ def lloyd(points: Points, start: np.ndarray, most: int, tolerance: float) -> Fit
 def converge(points: Points, start: np.ndarray, most: int, settled: Callable[[Step], bool]) -> Fit:
     """As `lloyd`, under the caller's rule for stopping, and in steps short enough for Ctrl-C."""
     centers = np.array(start, np.float64, order="C")
-    labels, sums = _no_classes(points, len(centers))
+    labels, sums = no_classes(points, len(centers))
     error, worst, done = 0.0, 0.0, 0
     while done < most:
         done += 1
@@ -92,11 +92,16 @@ def fill_empty(points: Points, labels: np.ndarray, empty: np.ndarray, centers: n
     return placed
 
 
-def _no_classes(points: Points, k: int) -> tuple[np.ndarray, np.ndarray]:
+def no_classes(points: Points, k: int) -> tuple[np.ndarray, np.ndarray]:
     """The `labels` and `sums` that the kernels start from."""
     labels = np.empty(points.planes.shape[1], np.int32)
     labels.fill(-1)
     return labels, np.zeros((k, points.dims + 2))
+
+
+def pad_centers(centers: np.ndarray, count: int) -> np.ndarray:
+    """At least `count` centres. Those added repeat earlier ones, and ties go lower, so they win no point."""
+    return np.resize(centers, (max(count, len(centers)), centers.shape[1]))
 
 
 def assign_all(points: Points, centers: np.ndarray, labels: np.ndarray, sums: np.ndarray) -> float:
@@ -116,7 +121,7 @@ def assign_all(points: Points, centers: np.ndarray, labels: np.ndarray, sums: np
 def nearest_centers(points: Points, centers: np.ndarray) -> Fit:
     """The labels and error that these centres give, without moving them."""
     centers = np.array(centers, np.float64, order="C")
-    labels, sums = _no_classes(points, len(centers))
+    labels, sums = no_classes(points, len(centers))
     return Fit(centers, labels, assign_all(points, centers, labels, sums), 0, sums[:, -2])
 
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from .._summaries.points import Points, make_points, safe_scale
-from .lloyd import Fit, assign_all, fill_empty, nearest_centers
+from .lloyd import Fit, assign_all, fill_empty, nearest_centers, no_classes
 
 _FLOAT32_RANGE = 2.0**-20, 2.0**40  # Sums of squares of such values neither overflow nor vanish in float32.
 
@@ -43,8 +43,7 @@ class Problem:
         No class is left empty. It takes the farthest point, or is dropped if every point is on a centre.
         """
         points, centers = self.points, np.array(centers, np.float64, order="C")
-        labels = np.full(points.planes.shape[1], -1, np.int32)
-        sums = np.zeros((len(centers), points.dims + 2))
+        labels, sums = no_classes(points, len(centers))
         for _ in range(len(centers) + 1):  # Each round puts another centre on a point for good.
             centers = centers.astype(points.planes.dtype).astype(np.float64)
             error = assign_all(points, centers, labels, sums)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from .._summaries.points import Points
-from .lloyd import Fit, nearest_centers
+from .lloyd import Fit, nearest_centers, pad_centers
 from .search import polish
 
 STILL = (
@@ -24,7 +24,7 @@ def track(points: Points, previous: np.ndarray, fresh: Fit) -> Fit:
         if warm.error <= ADOPT * fresh.error:
             return warm
     ids = match_ids(still, fresh, points.size, points.weights[: points.size] if points.weighted else None)
-    centers = np.resize(previous, (max(len(previous), len(ids)), points.dims))
+    centers = pad_centers(previous, len(ids))
     centers[ids] = fresh.centers
     weights = np.bincount(ids, fresh.weights, len(centers))
     return Fit(centers, ids.astype(np.int32)[fresh.labels], fresh.error, fresh.iterations, weights)

@@ -3,7 +3,8 @@
 import numpy as np
 
 from .compile import helper, kernel
-from .vector import Vector, cast, every, floor, load, store
+from .planes import three_channels
+from .vector import Vector, cast, floor, store
 
 _LANES = 16
 
@@ -23,15 +24,10 @@ def _store_luma(red: Vector, green: Vector, blue: Vector, rounded: bool, out: np
 @kernel
 def luma(values: np.ndarray, bgr: bool, rounded: bool, out: np.ndarray) -> None:
     """Rec. 601 luma of (pixels, 3 or 4) values. Halves round up; `out` is float64 unless `rounded`."""
-    count, columns = values.shape
+    count = values.shape[0]
     body = count - count % _LANES
     for at in range(0, body, _LANES):
-        if columns == 3:
-            three = load(values, 3 * at, 48)
-            first, green, last = every(three, 0, 3), every(three, 1, 3), every(three, 2, 3)
-        else:
-            four = load(values, 4 * at, 64)
-            first, green, last = every(four, 0, 4), every(four, 1, 4), every(four, 2, 4)
+        first, green, last = three_channels(values, at)
         _store_luma(last if bgr else first, green, first if bgr else last, rounded, out, at)
     for at in range(body, count):
         exact = np.float64(values[at, 2 * bgr]) * (299 / 1024) + np.float64(values[at, 1]) * (587 / 1024)

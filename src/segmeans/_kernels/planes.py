@@ -6,6 +6,7 @@ import numpy as np
 
 from .compile import helper, kernel
 from .vector import (
+    Vector,
     bits,
     cast,
     count_bits,
@@ -34,6 +35,16 @@ def new_planes(rows: int, count: int, dtype: Any) -> np.ndarray:
     return planes
 
 
+@helper
+def three_channels(values: np.ndarray, at: int) -> tuple[Vector, Vector, Vector]:
+    """The first three columns of sixteen rows of (pixels, 3 or 4) values."""
+    if values.shape[1] == 3:
+        three = load(values, 3 * at, 48)
+        return every(three, 0, 3), every(three, 1, 3), every(three, 2, 3)
+    four = load(values, 4 * at, 64)
+    return every(four, 0, 4), every(four, 1, 4), every(four, 2, 4)
+
+
 @kernel
 def to_planes(values: np.ndarray, bands: np.ndarray, scale: float, planes: np.ndarray) -> None:
     """``planes[row, i] = values[i, bands[row]] * scale``. Bands of three are 0, 1, 2 or 2, 1, 0."""
@@ -42,12 +53,7 @@ def to_planes(values: np.ndarray, bands: np.ndarray, scale: float, planes: np.nd
     if bands.size == 3 and columns <= 4:
         done = count - count % 16
         for at in range(0, done, 16):
-            if columns == 3:
-                three = load(values, 3 * at, 48)
-                first, middle, last = every(three, 0, 3), every(three, 1, 3), every(three, 2, 3)
-            else:
-                four = load(values, 4 * at, 64)
-                first, middle, last = every(four, 0, 4), every(four, 1, 4), every(four, 2, 4)
+            first, middle, last = three_channels(values, at)
             store(planes, bands[0] * width + at, cast(first, planes) * scale)
             store(planes, width + at, cast(middle, planes) * scale)
             store(planes, bands[2] * width + at, cast(last, planes) * scale)

@@ -7,12 +7,11 @@ on where it lies. The polynomials are minimax fits, highest power first.
 import numpy as np
 
 from .compile import helper, kernel
-from .planes import LANES
+from .planes import LANES, three_channels
 from .vector import (
     Vector,
     bits,
     cast,
-    every,
     fma,
     load,
     maximum,
@@ -82,12 +81,7 @@ def load_channels(
         done, a, c = count - count % 16, bands[0], bands[2]
         scales, offsets = (table[0, a], table[0, 1], table[0, c]), (table[1, a], table[1, 1], table[1, c])
         for i in range(0, done, 16):
-            if columns == 3:
-                three = load(values, 3 * i, 48)
-                first, middle, last = every(three, 0, 3), every(three, 1, 3), every(three, 2, 3)
-            else:
-                four = load(values, 4 * i, 64)
-                first, middle, last = every(four, 0, 4), every(four, 1, 4), every(four, 2, 4)
+            first, middle, last = three_channels(values, i)
             store(planes, a * width + at + i, _scaled(first, scales[0], offsets[0], plain))
             store(planes, width + at + i, _scaled(middle, scales[1], offsets[1], plain))
             store(planes, c * width + at + i, _scaled(last, scales[2], offsets[2], plain))

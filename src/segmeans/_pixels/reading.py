@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import as_array, from_pillow, is_dask, is_pillow
+from .arrays import as_array, as_mask, from_pillow, is_dask, is_pillow
 from .layout import GREY, RGB, Layout, find_layout
 from .pixels import Pixels
 
@@ -42,12 +42,10 @@ def read_pixels(
             hidden = None if hidden is None else np.moveaxis(hidden, layout.axis, -1)
         shape = array.shape[:-1]
     if mask is not None:
-        if is_pillow(mask) and mask.mode == "P":
-            mask = mask.convert("L")
         if type(mask) is not np.ndarray and is_dask(mask):  # It is no larger than the image, which is loaded.
             check_mask_shape(mask.shape, shape)
             mask = mask.compute()
-        mask = as_array("mask", mask.filled(0) if isinstance(mask, np.ma.MaskedArray) else mask)
+        mask = as_mask(mask)
         check_mask_shape(mask.shape, shape)
         mask = mask if mask.shape == shape else np.broadcast_to(mask, shape)
     return Pixels(array, shape, layout, mask, hidden)

@@ -31,10 +31,6 @@ class Points(NamedTuple):
         """The row of weights, or an empty array when each is 1."""
         return self.planes[-1] if self.weighted else self.planes[0, :0]
 
-    @property
-    def weight(self) -> float:
-        return float(self.planes[-1, : self.size].sum(dtype=np.float64)) if self.weighted else self.size
-
     def scaled(self, scale: float) -> "Points":
         """With the coordinates multiplied by a power of two."""
         if scale == 1:

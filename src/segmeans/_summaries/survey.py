@@ -11,11 +11,12 @@ from typing import NamedTuple
 import numpy as np
 
 from .._kernels.moments import HIGH, class_sums, gather_columns, join_moments, note_distinct, row_moments
-from .._kernels.planes import locate_ranks, new_planes, spread_ranks, to_planes
+from .._kernels.planes import new_planes, spread_ranks, to_planes
 from .._kernels.spaces import blank
 from .._pixels import Pixels
 from .._threads import over_slices
 from ..features.recipe import Recipe
+from .colours import locate_sample
 
 
 def channel_ranges(pixels: Pixels) -> tuple[np.ndarray, np.ndarray]:
@@ -47,16 +48,7 @@ def spread_positions(pixels: Pixels, size: int, kept: int) -> np.ndarray:
     ranks = spread_ranks(size, kept)
     if kept == pixels.size:
         return ranks
-    taken = seen = 0
-    for start, stop, _, keep in pixels.blocks(0, pixels.size):
-        if keep.size:
-            positions, here = locate_ranks(keep, ranks[taken:], seen)
-        else:
-            here = stop - start
-            positions = ranks[taken : taken + np.searchsorted(ranks[taken:], seen + here)] - seen
-        ranks[taken : taken + positions.size] = positions + start
-        taken, seen = taken + positions.size, seen + here
-    return ranks
+    return np.concatenate([start + positions for start, _, _, positions in locate_sample(pixels, ranks)])
 
 
 def values_at(pixels: Pixels, positions: np.ndarray) -> np.ndarray:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._cluster.lloyd import Fit, converge, fill_empty, means
+from .._cluster.lloyd import Fit, converge, fill_empty, means, pad_centers
 from .._cluster.problem import Problem
 from .._kernels.centers import snap_to_grid
 from .._kernels.colour_sums import NO_CLASS, narrow_to_bytes, update_sums
@@ -13,7 +13,7 @@ from .._pixels import as_points, read_only, read_pixels
 from .._segment import segment
 from .._summaries.colours import sum_cells
 from .._threads import even_step, over_slices
-from ._points import best_search, find_start, pad_centers
+from ._points import best_search, find_start
 
 _FEWEST_COLOURS = 4096  # Fewer points than this are quick anyway.
 _GRID_MOVE = 0.06  # Rounding for integer arithmetic moves a colour by up to √3 / 32.

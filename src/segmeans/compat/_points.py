@@ -66,8 +66,3 @@ def _summarise(points: Points, k: int) -> Points:
         return part if points.size <= step else to_cells(part, most)
 
     return join_points(*over_slices(job, points.size, step, 5.0 * points.dims))
-
-
-def pad_centers(centers: np.ndarray, k: int) -> np.ndarray:
-    """k centres, by repeating these. A repeat wins no point, since ties go to the lower label."""
-    return np.resize(centers, (k, centers.shape[1]))

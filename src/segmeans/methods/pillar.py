@@ -11,6 +11,7 @@ from .._cluster.refining import LLOYD_TOLERANCE, MOST_ITERATIONS
 from .._cluster.seeding import find_pillars
 from .._kernels.planes import spread_ranks
 from .._model import Model, Source
+from .._model.model import label_dtype
 from .._pixels import Pixels
 from .._summaries.levels import Levels, add_levels, count_levels
 from .._summaries.points import Points
@@ -132,7 +133,7 @@ class Pillar(Method):
         values = as_pixels(np.concatenate((sample.rows[:, 0], missed)))
         filtered = as_pixels(np.concatenate((sample.denoised(), missed))) if denoise else values
         positions = spread_ranks(min(self._reduced_size(sample.population), values.size), values.size)
-        labels = np.empty(values.size, np.uint8 if k <= 255 else np.uint16)
+        labels = np.empty(values.size, label_dtype(k))
         recipe, features, colours, counts = self._cluster(
             filtered, values, sample.recipe, positions, k, labels, previous
         )

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..._cluster.refining import converged, move, rounded, sweep
 from ..._kernels.moments import join_moments
+from ..._model.model import label_dtype
 from ..._pixels import Pixels
 from ..._summaries.survey import Tally, measure_features, tally_classes
 from ...features.recipe import Recipe
@@ -49,7 +50,7 @@ def _moments(recipe: Recipe, pixels: Pixels, inside: Inside) -> np.ndarray:
 
 
 def _sums(recipe: Recipe, centers: np.ndarray, pixels: Pixels, inside: Inside) -> Sums:
-    labels = np.empty(pixels.size, np.uint8 if len(centers) <= 255 else np.uint16)
+    labels = np.empty(pixels.size, label_dtype(len(centers)))
     sums = sweep(pixels, recipe, centers, labels, own=without_halo(pixels, inside))
     return sums, tally_classes(pixels, labels, len(centers))
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..._cluster.lloyd import Fit, nearest_centers
+from ..._cluster.lloyd import Fit, nearest_centers, pad_centers
 from ..._cluster.refining import refine
 from ..._cluster.tracking import STILL, match_ids, track
 from ..._kernels.planes import new_planes
@@ -57,7 +57,7 @@ class Scene(NamedTuple):
     labels: np.ndarray
 
     def refine(self, start: np.ndarray) -> np.ndarray:
-        start = _padded(start, self.wanted)
+        start = pad_centers(start, self.wanted)
         return refine(self.pixels, self.recipe, self.reduced, start, self.wanted, self.labels)
 
     def tally(self, k: int) -> Tally:
@@ -78,7 +78,7 @@ def tracked_classes(scene: Scene, fresh: Fit, previous: Model) -> Classes:
     recipe, centers = _follow(scene, fresh, previous)
     tally = scene.tally(len(centers))
     k = max(previous.k, np.flatnonzero(tally.counts)[-1] + 1)
-    tally = _filled(Tally(tally.counts[:k], tally.means[:k], False), _padded(previous._centers, k))
+    tally = _filled(Tally(tally.counts[:k], tally.means[:k], False), pad_centers(previous._centers, k))
     arrange = _in_order if scene.originals.depth == 1 else lambda tally: np.sort(_in_order(tally))
     return _arranged(scene, recipe, centers[:k], tally, arrange)
 
@@ -89,7 +89,7 @@ def _follow(scene: Scene, fresh: Fit, previous: Model) -> tuple[Recipe, np.ndarr
     if before is None:  # A class for each value says nothing about this frame but the ids.
         anchors = _features_of(previous._centers, recipe)
         ids = match_ids(nearest_centers(scene.reduced, anchors), fresh, scene.reduced.size, None)
-        start = _padded(anchors, len(ids))
+        start = pad_centers(anchors, len(ids))
         start[ids] = fresh.centers
         return recipe, scene.refine(start)
     if recipe.frame != before.frame:  # A second search of one frame could end elsewhere than the first.
@@ -151,8 +151,3 @@ def _features_of(colours: np.ndarray, recipe: Recipe) -> np.ndarray:
     recipe.fill(as_pixels(colours), 0, len(colours), planes)
     features = planes[:, : len(colours)].T.astype(np.float64, order="C")
     return np.clip(np.nan_to_num(features), -(2.0**30), 2.0**30)
-
-
-def _padded(centers: np.ndarray, count: int) -> np.ndarray:
-    """At least `count` centres. Those added repeat earlier ones, so their classes start empty."""
-    return np.resize(centers, (max(count, len(centers)), centers.shape[1]))
