@@ -55,7 +55,7 @@ class EAM(Method):
         block = grey.in_place() if grey.dtype.char == "B" and grey.size <= _ONE_THREAD_UP_TO else None
         if block is None or k > FEW_FOR_INTEGERS:
             return super().segment(grey, k, source, labels)
-        centers, thresholds, counts = np.empty((k, 1)), np.empty(k - 1), np.empty(k, np.int64)
+        centers, thresholds, counts = np.empty((k, 1)), np.empty(k - 1), np.zeros(k, np.int64)
         found = eam_of_bytes(*block, self.operator == "med", centers, thresholds, labels, counts)
         if found < k:
             centers, thresholds, counts = centers[:found], thresholds[: max(found - 1, 0)], counts[:found]

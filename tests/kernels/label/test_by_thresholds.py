@@ -26,7 +26,7 @@ def test_classify(dtype, label, rng, size, long, named):
         labels[:] = values[:, 0]
         values = read_only(labels[:, None])
     kernel = classify_by_table if dtype in "BHh" and rng.random() < 0.4 else classify
-    kernel(values, keep, thresholds, names, *_RANGES[dtype], labels, counts)
+    kernel(values, keep, thresholds, names if named else None, *_RANGES[dtype], labels, counts)
     assert_array_equal(labels, expected[0])
     assert_array_equal(counts - 1, expected[1])
     assert intact()

@@ -15,7 +15,7 @@ from tests.reference.summaries.levels import memory
 @given(rngs, st.sampled_from([1, 2, 5, 255]), st.booleans())
 def test_eam_of_bytes_equals_the_twins_of_its_steps(rng, k, median):
     values, keep = block(rng, "u1")
-    centers, thresholds, counts = np.empty((k, 1)), np.empty(k - 1), np.full(k, 77)
+    centers, thresholds, counts = np.empty((k, 1)), np.empty(k - 1), np.zeros(k, np.int64)
     labels, intact = guarded(len(values), "u1", rng)
     found = eam_of_bytes(values, keep, median, centers, thresholds, labels, counts)
     expected = memory(histogram(values, keep)[0], k, median)

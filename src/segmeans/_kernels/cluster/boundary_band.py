@@ -4,6 +4,7 @@ import numpy as np
 
 from ..label.nearest import PRUNE_ABOVE, fill_table, list_possible, workspace
 from ..pixels.planes import LANES
+from ..runtime.arrays import empty
 from ..runtime.compile import kernel
 from ..runtime.vector import (
     bits,
@@ -34,9 +35,9 @@ def find_margins(planes: np.ndarray, table: np.ndarray, labels: np.ndarray) -> n
     the label may be another near row's. A point whose first coordinate is NaN gets the largest value of the
     labels' unsigned type, and an infinite margin.
     """
-    (k, dims), margins = table.shape, np.empty(labels.size + LANES, np.float32)
+    (k, dims), margins = table.shape, empty(labels.size + LANES, np.float32)
     # |x − c|² is |x|² + |c|² − 2x·c, which takes half the work. From the centres' mean, little cancels.
-    origin, terms = np.empty(dims, np.float32), np.empty((k, dims + 1), np.float32)
+    origin, terms = empty(dims, np.float32), empty((k, dims + 1), np.float32)
     for axis in range(dims):
         summed = 0.0
         for center in range(k):
@@ -52,7 +53,7 @@ def find_margins(planes: np.ndarray, table: np.ndarray, labels: np.ndarray) -> n
     while label_bits < k - 1:
         label_bits = 2 * label_bits + 1
     slack = (dims + 6) * _ROUNDING
-    points, spare = np.empty((dims, LANES), np.float32), np.empty(LANES, np.int32)
+    points, spare = empty((dims, LANES), np.float32), empty(LANES, np.int32)
     columns, gaps, possible = workspace(planes, k, dims)
     fill_table(table, columns)
     store(possible, possible.shape[1], iota(LANES))  # All the centres, when they are few.

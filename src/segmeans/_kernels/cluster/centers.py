@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..label.nearest_rgb import GRID
+from ..runtime.arrays import empty
 from ..runtime.compile import helper, kernel
 
 
@@ -20,7 +21,7 @@ def _darker(centers: np.ndarray, sums: np.ndarray, a: int, b: int) -> bool:
 def order_by_mean(centers: np.ndarray) -> np.ndarray:
     """The stable order of (k, channels) centres by their mean, then by each channel."""
     k, depth = centers.shape
-    sums, order = np.empty(k), np.empty(k, np.int64)
+    sums, order = empty(k, np.float64), empty(k, np.int64)
     for center in range(k):
         sums[center] = 0
         for channel in range(depth):
@@ -36,7 +37,7 @@ def order_by_mean(centers: np.ndarray) -> np.ndarray:
 @kernel
 def snap_to_grid(centers: np.ndarray) -> np.ndarray:
     """The nearest 8-bit centres that suit integer arithmetic. That adds about 0.001 to a pixel's error."""
-    snapped = np.empty(centers.shape)
+    snapped = empty(centers.shape, np.float64)
     for center in range(centers.shape[0]):
         for channel in range(centers.shape[1]):
             snapped[center, channel] = np.rint(centers[center, channel] * GRID) / GRID

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..label.nearest import TILE, fill_table, nearest, sum_of, workspace
 from ..pixels.planes import LANES
+from ..runtime.arrays import zeros
 from ..runtime.compile import helper, kernel, routine
 from ..runtime.vector import (
     bits,
@@ -189,7 +190,7 @@ def class_means(
     Measured from a member, so a class of equal points gets exactly that point. Empty classes are untouched.
     """
     k, rows = means.shape
-    totals, moments = np.zeros(k), np.zeros((k, rows))
+    totals, moments = zeros(k, np.float64), zeros((k, rows), np.float64)
     for point in range(count):
         label = np.uint64(labels[point])
         weight = np.float64(weights[point]) if weights.size else 1.0

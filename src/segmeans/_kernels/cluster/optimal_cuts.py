@@ -6,6 +6,7 @@ With prefix sums W of the weights and S of the centred, weighted levels, the cla
 
 import numpy as np
 
+from ..runtime.arrays import empty, zeros
 from ..runtime.compile import helper, kernel, routine
 from ..runtime.vector import greatest, iota, least, load, maximum, splat, where
 
@@ -19,7 +20,7 @@ def prefix_sums(levels: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.
     size = levels.size
     half_range = max(levels[size - 1] / 2 - levels[0] / 2, 2.0**-1000)
     scale = 2.0 ** -np.floor(np.log2(half_range))
-    weights, sums = np.empty(size + 1 + PAD), np.empty(size + 1 + PAD)
+    weights, sums = empty(size + 1 + PAD, np.float64), empty(size + 1 + PAD, np.float64)
     weight, moment = 0, 0.0
     for at in range(-PAD, 1):
         weights[at] = sums[at] = 0
@@ -120,9 +121,9 @@ def best_gains(
 def best_edges(weights: np.ndarray, sums: np.ndarray, k: int, tie: float) -> tuple[np.ndarray, float]:
     """The k + 1 edges of the best k classes, for k from 1 to the number of levels, and their gain."""
     size = weights.size - 1 - PAD
-    edges = np.zeros(k + 1, np.int64)
+    edges = zeros(k + 1, np.int64)
     edges[k] = size
-    starts, gains = np.zeros((max(k - 2, 1), weights.size), np.int32), np.zeros((2, weights.size))
+    starts, gains = zeros((max(k - 2, 1), weights.size), np.int32), zeros((2, weights.size), np.float64)
     best_gains(weights, sums, np.int64(1), max(k - 1, 1), tie, starts, gains)
     if k == 1:
         return edges, gains[1, size]

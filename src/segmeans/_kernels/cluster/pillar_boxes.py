@@ -5,6 +5,7 @@
 
 import numpy as np
 
+from ..runtime.arrays import empty
 from ..runtime.compile import helper, kernel
 from ..runtime.vector import bits, cast, count_bits, floor, iota, load, splat, store, store_chosen
 
@@ -55,7 +56,7 @@ def split_leaves(
     The `done` runs so far lie between `edges`, and the `waiting` ranges after them end at `stops`, the last
     first. Works for a fraction of a second, then returns the new `waiting` and `done`.
     """
-    lefts, rights = np.empty(order.size // 2 + 16, np.int64), np.empty(order.size // 2 + 16, np.int64)
+    lefts, rights = empty(order.size // 2 + 16, np.int64), empty(order.size // 2 + 16, np.int64)
     work = 0
     while waiting and work < 1 << 26:
         start, stop = edges[done], stops[waiting - 1]

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..label.nearest import distances
+from ..runtime.arrays import empty
 from ..runtime.compile import helper, kernel
 from ..runtime.vector import (
     bits,
@@ -55,8 +56,8 @@ def seed_cells(
     """
     lanes = lanes_for(planes, 4)
     dims, width = planes.shape
-    mean, weight = np.empty((dims, 1), planes.dtype), 0.0
-    crowds = np.empty(count)  # The neighbours of each rejected point.
+    mean, weight = empty((dims, 1), planes), 0.0
+    crowds = empty(count, np.float64)  # The neighbours of each rejected point.
     for point in range(count):
         crowds[point] = -1
         weight += weights[point]
@@ -65,11 +66,11 @@ def seed_cells(
         for point in range(count):
             moment += np.float64(weights[point]) * planes[axis, point]
         mean[axis, 0] = moment / weight
-    accumulated = np.empty(width, planes.dtype)  # The paper's DM; -inf once a point has been tried.
+    accumulated = empty(width, planes)  # The paper's DM; -inf once a point has been tried.
     for at in range(0, count, lanes):
         store(accumulated, at, where(iota(lanes) < count - at, sqrt(distances(planes, at, mean, 0)), -np.inf))
     radius = beta * accumulated[_first_largest(accumulated, count)]
-    pillars, rejected = np.empty(k, np.int64), 0
+    pillars, rejected = empty(k, np.int64), 0
     for found in range(k):
         while True:
             point = _first_largest(accumulated, count)

@@ -11,6 +11,7 @@ planes with a column for each leaf: its least coordinates, its greatest, and its
 
 import numpy as np
 
+from ..runtime.arrays import empty, zeros
 from ..runtime.compile import helper, kernel, routine
 from ..runtime.vector import (
     Vector,
@@ -175,8 +176,8 @@ def best_point(
     """
     dims, leaves = len(planes) - 1, edges.size - 1
     key = np.int64(SCORE if enough < np.inf else UPPER)
-    tops, near = np.empty((1, leaves + WIDTH)), np.empty(leaves, np.int64)
-    points, scratch = np.empty(most, np.int64), np.zeros((dims + 2, most + WIDTH))
+    tops, near = empty((1, leaves + WIDTH), np.float64), empty(leaves, np.int64)
+    points, scratch = empty(most, np.int64), zeros((dims + 2, most + WIDTH), np.float64)
     for leaf in range(leaves):
         tops[0, leaf] = largest(state, key, edges[leaf], edges[leaf + 1])
     best, record, work = NONE, -1.0, 0

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..runtime.arrays import empty, zeros
 from ..runtime.compile import helper, kernel, routine
 from .lloyd import forget_classes, iterate
 
@@ -74,10 +75,14 @@ def swap_search(
     A trial moves a centre to a point drawn by weighted squared distance, with a fixed seed.
     """
     k, dims = centers.shape
-    labels, new_labels = np.empty(planes.shape[1], np.int32), np.empty(planes.shape[1], np.int32)
-    sums, new_sums, new_centers = np.empty((k, dims + 2)), np.empty((k, dims + 2)), np.empty((k, dims))
-    cumulative, sizes, losses = np.empty(count), np.empty(k), np.empty(k)
-    ranking, partners = np.empty(k, np.int64), np.empty(k, np.int64)
+    labels, new_labels = empty(planes.shape[1], np.int32), empty(planes.shape[1], np.int32)
+    sums, new_sums, new_centers = (
+        empty((k, dims + 2), np.float64),
+        empty((k, dims + 2), np.float64),
+        empty((k, dims), np.float64),
+    )
+    cumulative, sizes, losses = empty(count, np.float64), empty(k, np.float64), empty(k, np.float64)
+    ranking, partners = empty(k, np.int64), empty(k, np.int64)
     best, iterations, share, changed = np.inf, 0, 0.0, True
     for trial in range(trials + 1):
         if changed:
@@ -145,8 +150,8 @@ def rebalance(
     that saves more than it costs. No class takes part twice.
     """
     k, dims = centers.shape
-    sizes, reaches, tips = np.zeros(k), np.zeros(k), centers.copy()
-    gaps = np.empty(count)
+    sizes, reaches, tips = zeros(k, np.float64), zeros(k, np.float64), centers.copy()
+    gaps = empty(count, np.float64)
     for point in range(count):
         label = np.uint64(labels[point])
         gaps[point] = _squared(planes, point, centers, label)
@@ -155,7 +160,7 @@ def rebalance(
             reaches[label] = gaps[point]
             for axis in range(dims):
                 tips[label, axis] = planes[axis, point]
-    pulls, masses = np.zeros((k, dims)), np.zeros(k)
+    pulls, masses = zeros((k, dims), np.float64), zeros(k, np.float64)
     for point in range(count):
         label = np.uint64(labels[point])
         if 4 * gaps[point] > reaches[label] and _squared(planes, point, tips, label) < gaps[point]:
@@ -163,15 +168,15 @@ def rebalance(
             masses[label] += weight
             for axis in range(dims):
                 pulls[label, axis] += weight * (planes[axis, point] - centers[label, axis])
-    changes = np.zeros(k)  # In the error, if the offshoot becomes a class.
+    changes = zeros(k, np.float64)  # In the error, if the offshoot becomes a class.
     for label in range(k):
         if 0 < masses[label] < sizes[label]:
             for axis in range(dims):
                 changes[label] -= pulls[label, axis] ** 2 * (
                     1 / masses[label] + 1 / (sizes[label] - masses[label])
                 )
-    losses, partners = np.empty(k), np.empty(k, np.int64)
-    cheapest, best, busy = np.empty(k, np.int64), np.empty(k, np.int64), np.zeros(k, np.int64)
+    losses, partners = empty(k, np.float64), empty(k, np.int64)
+    cheapest, best, busy = empty(k, np.int64), empty(k, np.int64), zeros(k, np.int64)
     _merge_losses(centers, sizes, losses, partners)
     _rank(losses, cheapest)
     _rank(changes, best)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..runtime.arrays import empty, zeros
 from ..runtime.compile import helper, kernel
 from ..runtime.vector import (
     Vector,
@@ -78,7 +79,7 @@ def count_between(values: np.ndarray, edges: np.ndarray) -> np.ndarray:
     for edge in range(last + 2):
         sure = min(sure, 0.5 - 2.0**-20 - abs((np.float64(edges[edge]) - low) * scale - edge))
     # Neighbours often share a bin, and increments of one counter cannot overlap. So four tables take turns.
-    tables, bins = np.zeros((last + 1, 4), np.uint32), np.empty(256, np.uint32)
+    tables, bins = zeros((last + 1, 4), np.uint32), empty(256, np.uint32)
     body = values.size - values.size % 256
     for start in range(0, body, 256):
         for at in range(0, 256, 16):
@@ -99,7 +100,7 @@ def count_between(values: np.ndarray, edges: np.ndarray) -> np.ndarray:
         guess = np.int64(min(place, last)) if place > 0 else 0
         bins[0] = _settle(values[at], edges, guess)
         tables[bins[0], 0] += np.uint32(1)
-    counts = np.zeros(last + 1, np.int64)
+    counts = zeros(last + 1, np.int64)
     for row in range(last + 1):
         for table in range(4):
             counts[row] += tables[row, table]

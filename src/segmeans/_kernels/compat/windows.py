@@ -12,6 +12,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
+from ..runtime.arrays import empty, zeros
 from ..runtime.compile import helper, kernel, target_has
 from ..runtime.vector import Vector, cast, fma, load, maximum, splat, sqrt, store, view, where
 
@@ -120,7 +121,7 @@ def above_blur(
     """
     width = image.shape[1]
     last = columns.size - width
-    line = np.empty(columns.size, np.float32)
+    line = empty(columns.size, np.float32)
     high, low = splat(above, out, 64), splat(below, out, 64)
     for y in range(start, stop):
         for step in range(0, width, 64):
@@ -171,9 +172,9 @@ def sauvola(
     _, height, width = planes.shape
     tall, wide = rows.size - height + 1, columns.size - width + 1
     area = np.float64(members.size * tall * wide)
-    lines, totals = np.zeros((2, columns.size + 8)), np.zeros((2, columns.size + 8))
+    lines, totals = zeros((2, columns.size + 8), np.float64), zeros((2, columns.size + 8), np.float64)
     sums, squares = lines[0, wide // 2 :], lines[1, wide // 2 :]
-    tail, finite = np.empty(8), True
+    tail, finite = empty(8, np.float64), True
     for row in range(start, stop + tall - 1):
         y = row - tall + 1
         for plane in members:

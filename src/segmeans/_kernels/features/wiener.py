@@ -7,6 +7,7 @@ costs no precision. NaN marks a pixel that is left out, which counts in no windo
 import numpy as np
 
 from ..pixels.planes import LANES
+from ..runtime.arrays import empty, zeros
 from ..runtime.compile import helper, kernel
 from ..runtime.vector import Vector, cast, fma, iota, load, maximum, minimum, splat, store, total, where
 
@@ -58,7 +59,7 @@ def filter_planes(
     If `out` is empty too, each channel's sum of local variances is returned.
     """
     (height, width), depth = shape, len(raw)
-    totals = np.zeros(depth)
+    totals = zeros(depth, np.float64)
     for channel in range(depth):
         level, sums = noise[channel] if noise.size else 0.0, splat(0, raw, LANES)
         done, x, y = 0, start % width, start // width % height
@@ -89,7 +90,7 @@ def filter_planes(
 def window_moments(padded: np.ndarray, size: int, shifts: np.ndarray, variances: np.ndarray) -> None:
     """The local means less the pixels, and the local variances, of a plane with a margin of ``size // 2``."""
     height, width = shifts.shape
-    counts = np.empty(width)
+    counts = empty(width, np.float64)
     for y in range(height):
         centres, gaps, squares = padded[y + size // 2, size // 2 :], shifts[y], variances[y]
         for x in range(width):

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..runtime.arrays import empty
 from ..runtime.compile import helper, kernel
 from ..runtime.vector import Vector, cast, every, fma, load, maximum, splat, sqrt, store, where
 from .canvas import LANES, MARGIN, TOP, row_start, smooth_row
@@ -62,8 +63,8 @@ def measure_cells(canvas: np.ndarray, first: int, last: int, cells: np.ndarray) 
     The mean of nothing but gaps is -1, and so is the slope at a gap.
     """
     stride, columns = canvas.shape[1], cells.shape[2]
-    spare, smooth = np.empty(stride, np.int16), np.empty((CELL + 2, stride), np.int16)
-    starts, found = np.empty(CELL, np.int64), np.empty((6, columns + 1), np.float32)
+    spare, smooth = empty(stride, np.int16), empty((CELL + 2, stride), np.int16)
+    starts, found = empty(CELL, np.int64), empty((6, columns + 1), np.float32)
     for row in range(first, last):
         for line in range(CELL + 2):
             if line < 2 and row > first:  # The last two rows of one band are the first two of the next.

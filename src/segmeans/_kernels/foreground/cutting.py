@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..runtime.arrays import empty, zeros
 from ..runtime.compile import helper, kernel
 from ..runtime.vector import cast, fma, iota, load, store
 from .canvas import LANES, MARGIN, row_start, smooth_row
@@ -28,9 +29,9 @@ def cut(
     as wide as the canvas without its margins; and the blur, from the row before `top` to the row `bottom`.
     """
     stride = canvas.shape[1]
-    width, spare = stride - 2 * MARGIN, np.empty(stride, np.int16)
-    mask, smooth = np.empty((bottom - top, width), np.uint8), np.empty((bottom - top + 2, stride), np.int16)
-    upper, lower = np.empty(width + CELL, np.float32), np.empty(width + CELL, np.float32)
+    width, spare = stride - 2 * MARGIN, empty(stride, np.int16)
+    mask, smooth = empty((bottom - top, width), np.uint8), empty((bottom - top + 2, stride), np.int16)
+    upper, lower = empty(width + CELL, np.float32), empty(width + CELL, np.float32)
     own, blurred = np.float32(sign * sharp), np.float32(sign * (1 - sharp))
     for line in range(bottom - top + 2):
         smooth_row(canvas, top + line - 1, spare, smooth, line * stride)
@@ -64,7 +65,7 @@ def end_slopes(
 
     An end at a gap is no edge, and does not count. Each slope is multiplied by its cell's `gains`.
     """
-    out, stride = np.empty((starts.size, 2), np.float32), np.uint64(canvas.shape[1])
+    out, stride = empty((starts.size, 2), np.float32), np.uint64(canvas.shape[1])
     pixels, blur, one = canvas.reshape(-1), smooth.reshape(-1), np.uint64(1)
     for line in range(firsts.size - 1):
         here, origin = np.uint64(line + 1) * stride, np.uint64(row_start(canvas, top + line))
@@ -90,7 +91,7 @@ def sum_pieces(
     names: np.ndarray, starts: np.ndarray, stops: np.ndarray, ends: np.ndarray, total: int
 ) -> np.ndarray:
     """For each piece, the sums of both columns of `ends`, its area and its number of runs."""
-    sums = np.zeros((total, 4))
+    sums = zeros((total, 4), np.float64)
     for run in range(names.size):
         name = np.uint64(names[run])
         sums[name, 0] += ends[run, 0]

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..runtime.arrays import empty, zeros
 from ..runtime.compile import helper, kernel, routine
 
 _QUARTER, _EIGHTH, _THREE = np.float32(1 / 4), np.float32(1 / 8), np.float32(3)
@@ -51,12 +52,12 @@ def spread(sums: np.ndarray, weights: np.ndarray, doubt: float) -> None:
 
     Each cell takes the same mean on a grid of half the size as one more value, of weight `doubt` > 0.
     """
-    line, wide = np.empty(sums.shape[1] + 3, np.float32), np.empty(sums.shape[1] + 1, np.float32)
+    line, wide = empty(sums.shape[1] + 3, np.float32), empty(sums.shape[1] + 1, np.float32)
     all_sums, all_weights = [sums], [weights]
     while all_sums[-1].size > 1:
         rows, columns = all_sums[-1].shape
         for grids in (all_sums, all_weights):
-            grids.append(np.empty(((rows + 1) // 2, (columns + 1) // 2), np.float32))
+            grids.append(empty(((rows + 1) // 2, (columns + 1) // 2), np.float32))
             _halve(grids[-2], line, grids[-1])
     all_sums[-1][0, 0] /= max(all_weights[-1][0, 0], np.float32(1e-30))
     for level in range(len(all_sums) - 1, 0, -1):
@@ -66,9 +67,9 @@ def spread(sums: np.ndarray, weights: np.ndarray, doubt: float) -> None:
 @kernel
 def enlarge(grid: np.ndarray, rows: int, columns: int) -> np.ndarray:
     """The grid at twice the size, bilinearly, cropped to so many rows and columns."""
-    out = np.zeros((rows, columns), np.float32)
-    line, wide = np.empty(grid.shape[1] + 2, np.float32), np.empty(2 * grid.shape[1], np.float32)
-    _blend(grid, np.zeros_like(out), np.float32(1), line, wide, out)
+    out = zeros((rows, columns), np.float32)
+    line, wide = empty(grid.shape[1] + 2, np.float32), empty(2 * grid.shape[1], np.float32)
+    _blend(grid, zeros(out.shape, out), np.float32(1), line, wide, out)
     return out
 
 
@@ -76,7 +77,7 @@ def enlarge(grid: np.ndarray, rows: int, columns: int) -> np.ndarray:
 def widen(grid: np.ndarray, sign: float) -> np.ndarray:
     """The greatest of each 3×3 cells when `sign` is 1, and the least when it is -1."""
     rows, columns = grid.shape
-    out, line, sign = np.empty_like(grid), np.empty(columns + 2, np.float32), np.float32(sign)
+    out, line, sign = empty(grid.shape, grid), empty(columns + 2, np.float32), np.float32(sign)
     for y in range(rows):
         above, below = max(y - 1, 0), min(y + 1, rows - 1)
         for x in range(columns):
@@ -136,7 +137,7 @@ def weigh_edges(
     them it goes with the cube, so that strong edges decide, or as `compact` nears 1 with the square root.
     A height counts for at most `lean` times its slope: more is a pattern on top of a shape, not its outline.
     """
-    sums, weights = np.empty_like(heights), np.empty_like(heights)
+    sums, weights = empty(heights.shape, heights), empty(heights.shape, heights)
     faintest, inverse = np.float32(limits[0]), np.float32(1 / limits[1])
     lean, compact, one = np.float32(lean), np.float32(compact), np.float32(1)
     for y in range(heights.shape[0]):

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from ..runtime.arrays import empty, zeros
 from ..runtime.compile import helper, kernel
-from ..runtime.vector import Vector, bits, cast, count_bits, iota, load, splat, store, total, view, where
+from ..runtime.vector import bits, cast, count_bits, iota, load, splat, store, total, view, where
 
 FEW_FOR_INTEGERS = 32  # Beyond this many thresholds, a table is quicker than comparing with each.
 _TILE = 256
@@ -17,6 +18,11 @@ def _search(thresholds: np.ndarray, value: float) -> int:
         first += half * (thresholds[np.uint64(first + half - 1)] < value)
         size -= half
     return first
+
+
+@helper
+def _label(names: np.ndarray | None, interval: int) -> int:
+    return interval if names is None else np.int64(names[interval])
 
 
 @helper
@@ -56,49 +62,34 @@ def _by_one_cut(
 
 
 @helper
-def _compare(
-    one: Vector, two: Vector, live_one: int, live_two: int, cuts: np.ndarray, index: int, above: np.ndarray
-) -> tuple[Vector, Vector]:
-    """Which values are over a cut. Those that are kept, by the bits of `live`, add to `above[index + 1]`."""
-    over_one, over_two = one > cuts[index], two > cuts[index]
-    above[index + np.uint64(1)] += count_bits(bits(over_one) & live_one) + count_bits(
-        bits(over_two) & live_two
-    )
-    return over_one, over_two
-
-
-@helper
 def _by_cuts(
     values: np.ndarray,
     keep: np.ndarray,
     cuts: np.ndarray,
     base: int,
-    names: np.ndarray,
+    names: np.ndarray | None,
     start: int,
     stop: int,
     labels: np.ndarray,
     above: np.ndarray,
 ) -> int:
-    """Label by the cuts from `base` on. Returns how many pixels are kept."""
-    kept, renamed = stop - start, False
-    for interval in range(cuts.size + 1):
-        renamed |= names[interval] != interval
+    """Label by the cuts from `base` on, and count the pixels `above` each. Returns how many are kept."""
+    kept = stop - start
     for at in range(start, stop, 128):
         one, two = load(values, at, 64), load(values, at + 64, 64)
-        first = second = splat(names[base], labels, 64)
+        first = second = splat(_label(names, base), labels, 64)
         live_one = live_two = -1
         if keep.size:
             live_one, live_two = bits(load(keep, at, 64) != 0), bits(load(keep, at + 64, 64) != 0)
             kept -= count_bits(~live_one) + count_bits(~live_two)
-        if renamed:
-            for index in range(np.uint64(base), np.uint64(cuts.size)):
-                over_one, over_two = _compare(one, two, live_one, live_two, cuts, index, above)
-                step = splat(names[index + np.uint64(1)] - names[index], labels, 64)
-                first, second = first + where(over_one, step, 0), second + where(over_two, step, 0)
-        else:  # Steps of 1 are quicker.
-            for index in range(np.uint64(base), np.uint64(cuts.size)):
-                over_one, over_two = _compare(one, two, live_one, live_two, cuts, index, above)
+        for index in range(np.uint64(base), np.uint64(cuts.size)):
+            over_one, over_two, upper = one > cuts[index], two > cuts[index], index + np.uint64(1)
+            above[upper] += count_bits(bits(over_one) & live_one) + count_bits(bits(over_two) & live_two)
+            if names is None:  # Only one branch is compiled. Steps of 1 are quicker.
                 first, second = where(over_one, first + 1, first), where(over_two, second + 1, second)
+            else:
+                step = splat(names[upper] - names[index], labels, 64)
+                first, second = first + where(over_one, step, 0), second + where(over_two, step, 0)
         if keep.size:
             first = where(load(keep, at, 64) != 0, first, -1)
             second = where(load(keep, at + 64, 64) != 0, second, -1)
@@ -112,13 +103,13 @@ def classify(
     values: np.ndarray,
     keep: np.ndarray,
     thresholds: np.ndarray,
-    names: np.ndarray,
+    names: np.ndarray | None,
     lowest: float,
     highest: float,
     labels: np.ndarray,
     counts: np.ndarray,
 ) -> None:
-    """Give each of (pixels, 1) values the entry of `names` for its interval, and add to that one's count.
+    """Label (pixels, 1) values by their interval, or by its entry in `names`, and add to its count.
 
     The values' dtype runs from `lowest` to `highest`. Pixels left out get the largest value of the labels'
     unsigned type. `labels` may be the values' own memory.
@@ -126,12 +117,12 @@ def classify(
     size, intervals, whole = labels.size, thresholds.size + 1, highest < 2.0**16
     head = body = 0
     if thresholds.size <= (FEW_FOR_INTEGERS if whole else 96 if values.itemsize == 4 else 64):
-        cuts, above = np.empty(thresholds.size, values.dtype), np.zeros(intervals + 1, np.int64)
+        cuts, above = empty(thresholds.size, values), zeros(intervals + 1, np.int64)
         base = _round_down(thresholds, lowest, highest, cuts)
         # Stores that straddle cache lines are slow, so the vectors start at a line's edge.
         head = min(np.int64(-labels.ctypes.data % 64) // labels.itemsize, size)
         body = head + (size - head) // 128 * 128
-        if intervals == 2 and base == 0 and names[0] == 0 and names[1] == 1:
+        if intervals == 2 and base == 0 and names is None:
             above[0], above[1] = _by_one_cut(values, keep, cuts[0], head, body, labels)
         else:
             above[base] = _by_cuts(values, keep, cuts, base, names, head, body, labels, above)
@@ -141,7 +132,7 @@ def classify(
         at = rest if rest < head else rest - head + body
         if keep.size == 0 or keep[at]:
             interval = _search(thresholds, values[at, 0])
-            labels[at] = names[interval]
+            labels[at] = _label(names, interval)
             counts[interval] += 1
         else:
             labels[at] = -1
@@ -152,7 +143,7 @@ def classify_by_table(
     values: np.ndarray,
     keep: np.ndarray,
     thresholds: np.ndarray,
-    names: np.ndarray,
+    names: np.ndarray | None,
     lowest: float,
     highest: float,
     labels: np.ndarray,
@@ -161,12 +152,12 @@ def classify_by_table(
     """As `classify`, for integers and many thresholds."""
     # An interval has four tallies, so that equal neighbours do not wait for each other; the last four are for
     # pixels left out. An entry of the table has a value's label in its low 16 bits, and above them its tally.
-    tallies, first = np.zeros(4 * thresholds.size + 8, np.int64), np.int64(lowest)
-    table, tile, interval = np.empty(np.int64(highest) - first + 1, np.uint32), np.empty(_TILE, np.uint32), 0
+    tallies, first = zeros(4 * thresholds.size + 8, np.int64), np.int64(lowest)
+    table, tile, interval = empty(np.int64(highest) - first + 1, np.uint32), empty(_TILE, np.uint32), 0
     for level in range(table.size):
         while interval < thresholds.size and thresholds[interval] < lowest + level:
             interval += 1
-        table[level] = 4 * interval << 16 | names[interval]
+        table[level] = 4 * interval << 16 | _label(names, interval)
     body = labels.size - labels.size % _TILE
     for start in range(0, body, _TILE):  # Looking up and counting in one loop is much slower.
         for at in range(_TILE):

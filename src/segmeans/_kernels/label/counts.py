@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..runtime.arrays import zeros
 from ..runtime.compile import helper, kernel
 from ..runtime.vector import cast, load, splat, total
 
@@ -24,7 +25,7 @@ def count_by_comparing(labels: np.ndarray, start: int, stop: int, counts: np.nda
 def count_labels(labels: np.ndarray, counts: np.ndarray) -> None:
     """Add unsigned labels to `counts`. Those past its end are skipped."""
     k, body = np.uint64(counts.size), labels.size - labels.size % _LANES
-    tallies = np.zeros((counts.size + 1, 4), np.int64)  # So that a run of one label does not wait for itself.
+    tallies = zeros((counts.size + 1, 4), np.int64)  # So that a run of one label does not wait for itself.
     if k <= _COMPARE_UP_TO:
         for start in range(0, body, TILE):
             count_by_comparing(labels, start, min(start + TILE, body), counts)

@@ -2,10 +2,15 @@
 
 import numpy as np
 
-from ..runtime.compile import kernel
+from ..runtime.arrays import empty, zeros
+from ..runtime.compile import kernel, pasted
 from ..summaries.levels import midpoints, train_memory
 from ..summaries.levels_present import mark_levels
 from .by_thresholds import classify
+
+_mark_levels, _train_memory, _midpoints, _classify = map(
+    pasted, (mark_levels, train_memory, midpoints, classify)
+)
 
 
 @kernel
@@ -20,23 +25,21 @@ def eam_of_bytes(
 ) -> int:
     """Fit and label (pixels, 1) uint8 values, and return how many classes there are.
 
-    `centers` (k, 1), `thresholds` (k - 1) and `counts` (k) have room for k classes, and are filled that far.
+    `centers` (k, 1), `thresholds` (k - 1) and zeroed `counts` (k) are filled as far as there are classes.
     """
-    present = np.zeros(256, np.uint8)
-    mark_levels(values, keep, present)
-    levels, size = np.empty(256), 0
+    present = zeros(256, np.uint8)
+    _mark_levels(values, keep, present)
+    levels, size = empty(256, np.float64), 0
     for level in range(256):
         levels[size] = level
         size += present[level]
-    found = train_memory(levels[:size], counts.size, median)
-    cuts, names = midpoints(found), np.empty(counts.size, labels.dtype)
-    for at in range(counts.size):
-        names[at], counts[at] = at, 0
+    found = _train_memory(levels[:size], counts.size, median)
+    cuts = _midpoints(found)
     for at in range(found.shape[0]):
         centers[at, 0] = found[at, 0]
     for at in range(cuts.size):
         thresholds[at] = cuts[at]
-    classify(values, keep, cuts, names, 0.0, 255.0, labels, counts)
+    _classify(values, keep, cuts, None, 0.0, 255.0, labels, counts)
     for at in range(labels.size if size == 0 else 0):  # No class, even if the mask has changed since.
         labels[at] = -1
     return found.shape[0]

@@ -8,6 +8,7 @@ most votes; otherwise ties go to the lowest. Winners are added to `counts`.
 
 import numpy as np
 
+from ..runtime.arrays import empty, zeros
 from ..runtime.compile import helper, kernel
 from ..runtime.vector import bits, count_bits, greatest, load, lowest_bit, maximum, splat, store, where
 
@@ -29,7 +30,7 @@ def vote_by_class(
     The width of `out` is a multiple of 64.
     """
     width, stride, side = out.shape[1], tile.shape[2], 2 * radius + 1
-    columns = np.zeros((k, stride), np.uint8)
+    columns = zeros((k, stride), np.uint8)
     for row in range(tile.shape[1]):
         _tally_by_class(tile, row, 1, columns)
         y = row - side + 1
@@ -66,7 +67,7 @@ def vote_by_pixel(
 ) -> None:
     """For any radius: a histogram for each column, and the window's as their sliding sum."""
     stride, side, room = tile.shape[2], 2 * radius + 1, (k + 15) // 16 * 16
-    columns, window = np.zeros((stride + 1, room), np.int32), np.empty(room, np.int32)
+    columns, window = zeros((stride + 1, room), np.int32), empty(room, np.int32)
     for row in range(side - 1):
         _tally(tile, row, k, 1, columns)
     for y in range(out.shape[0]):

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..pixels.planes import LANES
+from ..runtime.arrays import empty
 from ..runtime.compile import helper, kernel, routine
 from ..runtime.vector import (
     Vector,
@@ -58,9 +59,9 @@ def workspace(planes: np.ndarray, k: int, dims: int) -> tuple[np.ndarray, np.nda
     """The `table`, `gaps` and `found` of `nearest`. The last two have spare rows for its own use."""
     width = max(k, dims, TILE) + LANES
     return (
-        np.empty((dims, k + LANES), planes.dtype),
-        np.empty((4, width), planes.dtype),
-        np.empty((2, width), np.int32),
+        empty((dims, k + LANES), planes),
+        empty((4, width), planes),
+        empty((2, width), np.int32),
     )
 
 

@@ -12,6 +12,7 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 
+from ..runtime.arrays import empty
 from ..runtime.compile import helper, kernel
 from ..runtime.vector import (
     REGISTER_BITS,
@@ -122,7 +123,7 @@ def label_rgb(
     type. Returns the sum of the others' squared distances.
     """
     k, size = centers.shape[0], labels.size
-    terms = np.empty((k, 3), np.int32)
+    terms = empty((k, 3), np.int32)
     for center in range(k):
         a = np.int64((centers[center, 0] - centers[0, 0]) * 128)
         b = np.int64((centers[center, 1] - centers[0, 1]) * 128)
@@ -136,7 +137,7 @@ def label_rgb(
     # Stores that straddle cache lines are slow, so the vectors start at a line's edge.
     head = min(MARGIN + np.int64(-(labels.ctypes.data // labels.itemsize + MARGIN) % 32), size)
     body = head + max(size - head - MARGIN, 0) // 32 * 32
-    keys, error, cap = np.empty(_PART, np.int32), 0, whole_limit(limit)
+    keys, error, cap = empty(_PART, np.int32), 0, whole_limit(limit)
     for start in range(head, body, TILE):
         stop = min(start + TILE, body)
         for part in range(start, stop, _PART):

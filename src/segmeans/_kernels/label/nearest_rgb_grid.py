@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numba import types
 
+from ..runtime.arrays import empty, zeros
 from ..runtime.compile import helper, kernel, routine
 from ..runtime.vector import (
     Vector,
@@ -119,7 +120,7 @@ def label_rgb_by_grid(
     """As `nearest_rgb.label_rgb`, for up to 1,024 centres."""
     k, size = centers.shape[0], labels.size
     groups = (k + _LANES - 1) // _LANES
-    room = np.empty(min(_ROOM, size * _GROUP) + (2 * groups + 1) * _GROUP, np.int32)
+    room = empty(min(_ROOM, size * _GROUP) + (2 * groups + 1) * _GROUP, np.int32)
     lists = room[np.int64(-room.ctypes.data % 64) // 4 :]  # Rows start on cache lines.
     for center in range(groups * _LANES):  # The first list has every centre.
         at, a, b, c = center // _LANES * _GROUP + center % _LANES, 0, 0, 0
@@ -132,14 +133,12 @@ def label_rgb_by_grid(
         lists[at], lists[at + _LANES], lists[at + 3 * _LANES] = pair(-a, -c), pair(-b, np.int64(0)), center
         lists[at + 2 * _LANES] = (a * a + b * b + c * c >> 1) + center % _LANES if center < k else _NEVER
     used, error, cap = groups * _GROUP, 0, whole_limit(limit)
-    places = np.zeros(
-        1 << 15, np.uint32
-    )  # Where a cell's list starts, plus how many groups follow the first.
-    outers, inners, cells = np.zeros(_TILE, np.int32), np.zeros(_TILE, np.int32), np.empty(_TILE, np.uint32)
+    places = zeros(1 << 15, np.uint32)  # Where a cell's list starts, plus how many groups follow the first.
+    outers, inners, cells = zeros(_TILE, np.int32), zeros(_TILE, np.int32), empty(_TILE, np.uint32)
     rivals, squares, winners = (
-        np.zeros(8 * _TILE, np.int32),
-        np.empty(_TILE, np.int32),
-        np.zeros(_TILE, np.uint32),
+        zeros(8 * _TILE, np.int32),
+        empty(_TILE, np.int32),
+        zeros(_TILE, np.uint32),
     )
     for start in range(0, size, _TILE):
         count = min(_TILE, size - start)

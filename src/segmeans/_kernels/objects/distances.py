@@ -7,6 +7,7 @@ run lies on the sheet and in the image; its columns are named below. Kernels vis
 
 import numpy as np
 
+from ..runtime.arrays import empty
 from ..runtime.compile import helper, kernel
 from ..runtime.vector import (
     Vector,
@@ -42,7 +43,7 @@ def lay_out(
 
     An object's row of `frames` is the cell that the image's first pixel would have, and the box's two steps.
     """
-    spans = np.empty((names.size, 8), np.int32)
+    spans = empty((names.size, 8), np.int32)
     for row in range(firsts.size - 1):
         z, y = divmod(row, height)
         for run in range(np.uint64(firsts[row]), np.uint64(firsts[row + 1])):
@@ -152,7 +153,7 @@ def distances_across_rows(
     y comes last, and leaves the exact Euclidean distance, no longer squared. `thin` picks the way that is
     faster when distances are short.
     """
-    hull, square = np.empty((0 if thin else size + 2, 3)), step * step
+    hull, square = empty((0 if thin else size + 2, 3), np.float64), step * step
     for span in spans:
         stride, place = np.int64(span[PLANE + axis]), np.int64(span[Z + axis])
         for x in range(0, span[LENGTH], LANES):

@@ -7,6 +7,7 @@ earlier cells.
 
 import numpy as np
 
+from ..runtime.arrays import empty, zeros
 from ..runtime.compile import helper, kernel
 from ..runtime.vector import bits, fma, iota, load, lowest_bit, maximum, splat, where
 from .distances import AT, LANES, LENGTH, PLANE, ROW, RUN, X, store_some
@@ -73,8 +74,8 @@ def find_saddles(
     A pair may be listed more than once. Its highest pass is always among those.
     """
     room = _cells(spans) * (len(moves) // 2)
-    pairs, passes, count = np.empty((room, 2), np.int32), np.empty(room, np.float32), 0
-    recent = np.zeros(256, np.int64)  # The row of the last pair with each hash, which spares most repeats.
+    pairs, passes, count = empty((room, 2), np.int32), empty(room, np.float32), 0
+    recent = zeros(256, np.int64)  # The row of the last pair with each hash, which spares most repeats.
     for span in spans:
         for x in range(0, span[LENGTH], LANES):
             at = span[AT] + x
@@ -114,7 +115,7 @@ def merge_peaks(
 @kernel
 def cut_spans(spans: np.ndarray, links: np.ndarray) -> np.ndarray:
     """A row (run, rank within the run, first column, peak) for each stretch whose links lead to one peak."""
-    cuts, count = np.empty((_cells(spans), 4), np.int32), 0
+    cuts, count = empty((_cells(spans), 4), np.int32), 0
     for span in spans:
         rank = last = 0
         for x in range(0, span[LENGTH], LANES):

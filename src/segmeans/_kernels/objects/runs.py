@@ -10,6 +10,7 @@ Kernels that take rows `top` to `bottom` also look at the rows before those.
 
 import numpy as np
 
+from ..runtime.arrays import empty, zeros
 from ..runtime.compile import helper, kernel
 from ..runtime.vector import bits, count_bits, load, lowest_bit, splat, store
 from .union_find import join
@@ -42,8 +43,8 @@ def find_runs(
     `listed`, the runs are only counted: `firsts` is as usual, and the rest are empty.
     """
     rows, words = mask.size // width, width // 64 + 1
-    opens, closes = np.empty((rows, words), np.int64), np.empty((rows, words), np.int64)
-    firsts, count = np.zeros(rows + 1, np.int32), 0
+    opens, closes = empty((rows, words), np.int64), empty((rows, words), np.int64)
+    firsts, count = zeros(rows + 1, np.int32), 0
     for row in range(rows):
         carry = 0
         for word in range(words):
@@ -54,8 +55,8 @@ def find_runs(
         firsts[row + 1] = count
     if not listed:
         rows = count = 0
-    starts, stops = np.empty(count + 4, np.int32), np.empty(count + 4, np.int32)
-    values = np.empty(count, mask.dtype)
+    starts, stops = empty(count + 4, np.int32), empty(count + 4, np.int32)
+    values = empty(count, mask)
     start = stop = 0
     for row in range(rows):
         for word in range(words):
@@ -137,7 +138,7 @@ def connect(
     most = 0
     for row in range(max(top - height - 1, 0), bottom):
         most = max(most, firsts[row + 1] - firsts[row])
-    pairs = np.empty((2, 3 * most), np.int32)
+    pairs = empty((2, 3 * most), np.int32)
     for run in range(np.uint64(firsts[top]), np.uint64(firsts[bottom])):
         parents[run] = run
     for row in range(top, bottom):
@@ -207,8 +208,8 @@ def overlaps(
     for shift in range(len(shifts)):
         back = shifts[shift, 0] * height + shifts[shift, 1]
         room += firsts[bottom] - firsts[top] + firsts[max(bottom - back, 0)] - firsts[max(top - back, 0)]
-    found, count = np.empty((room, 3), np.int64), 0
-    others, ends = np.empty(len(shifts), np.int64), np.empty(len(shifts), np.int64)
+    found, count = empty((room, 3), np.int64), 0
+    others, ends = empty(len(shifts), np.int64), empty(len(shifts), np.int64)
     for row in range(top, bottom):
         for shift in range(len(shifts)):
             other = row - shifts[shift, 0] * height - shifts[shift, 1]

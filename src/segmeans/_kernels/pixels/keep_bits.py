@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numba import types
 
+from ..runtime.arrays import empty
 from ..runtime.compile import helper, kernel
 from ..runtime.vector import _intrinsic, _Vector, bits, count_bits, load, store
 
@@ -42,7 +43,7 @@ def pack_keep(keep: np.ndarray, size: int, words: np.ndarray) -> int:
 def unpack_keep(words: np.ndarray, start: int, stop: int) -> np.ndarray:
     """The `keep` of pixels `start` to `stop`."""
     first, last = start >> 6, stop + 63 >> 6
-    keep = np.empty(64 * (last - first), np.uint8)
+    keep = empty(64 * (last - first), np.uint8)
     for at in range(first, last):
         store(keep, 64 * (at - first), _mask_of(words[at]))
     return keep[start - 64 * first : stop - 64 * first]

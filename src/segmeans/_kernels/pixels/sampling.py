@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..runtime.arrays import empty
 from ..runtime.compile import kernel
 from ..runtime.vector import cast, count_bits, floor, iota, store, view, where
 
@@ -12,7 +13,7 @@ _WHOLE = 2.0**52  # Added to a smaller whole number, this leaves it in the float
 @kernel
 def spread_ranks(count: int, population: int) -> np.ndarray:
     """`count` increasing ranks below `population`: one at random from each of equal stretches."""
-    ranks, size = np.empty(count + 8, np.int64), population / count
+    ranks, size = empty(count + 8, np.int64), population / count
     index, state = cast(iota(8), np.float64), cast(iota(8) + 1, np.uint64) * _GOLDEN
     for at in range(0, count, 8):
         noise = (state ^ state >> 32) * 0xD6E8FEB86659FD93 >> 40 | 0x4330000000000000  # The bits of `_WHOLE`.
@@ -29,7 +30,7 @@ def locate_ranks(kept: np.ndarray, ranks: np.ndarray, first: int) -> tuple[np.nd
 
     `kept` is from `pack_keep`. Its first kept pixel has rank `first`. Ranks past its last get no position.
     """
-    positions, words = np.empty(ranks.size, np.int64), np.empty(ranks.size, np.int64)
+    positions, words = empty(ranks.size, np.int64), empty(ranks.size, np.int64)
     found, seen, last = np.uint64(0), first, np.uint64(ranks.size)
     # First note each rank's word, and how many set bits come before its own. Whether a word has a rank is a
     # toss-up, so that is no branch; it seldom has two.

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..objects.union_find import join, number_sets
+from ..runtime.arrays import empty, zeros
 from ..runtime.compile import helper, kernel
 
 FLAT = 0.01  # Slopes under this are rounding.
@@ -23,7 +24,7 @@ def slopes(planes: np.ndarray, out: np.ndarray) -> None:
     """
     rows, columns = out.shape
     width = columns + 4
-    padded, half = np.zeros((rows + 4) * width, np.float32), np.zeros((rows + 4) * width, np.float32)
+    padded, half = zeros((rows + 4) * width, np.float32), zeros((rows + 4) * width, np.float32)
     out.fill(0)
     for plane in range(planes.shape[0]):
         for y in range(rows + 4):
@@ -52,7 +53,7 @@ def watershed(heights: np.ndarray, basins: np.ndarray) -> int:
     under `FLAT` join too. Infinite cells get -1. Returns the number of basins.
     """
     rows, columns = basins.shape
-    parents, steps = basins.reshape(-1), np.empty(columns, np.int32)
+    parents, steps = basins.reshape(-1), empty(columns, np.int32)
     for cell in range(parents.size):
         parents[cell] = cell
     for y in range(rows):
@@ -95,8 +96,8 @@ def basin_tones(
 
     A cell weighs ``1 / (slope + FLAT)²``, so that those which straddle an edge hardly count.
     """
-    depth, totals = colours.shape[1], np.zeros(tones.shape)
-    weights = np.zeros(tones.shape[0])
+    depth, totals = colours.shape[1], zeros(tones.shape, np.float64)
+    weights = zeros(tones.shape[0], np.float64)
     for cell in range(basins.size):
         if basins[cell] >= 0:
             basin, weight = np.uint64(basins[cell]), 1 / (slope[cell] + FLAT) ** 2
@@ -115,7 +116,7 @@ def basin_contacts(basins: np.ndarray, slope: np.ndarray) -> tuple[np.ndarray, n
 
     Its length is 1, and its strength the steeper of the two.
     """
-    ends, borders = np.empty((2 * basins.size, 2), np.int32), np.empty((2 * basins.size, 2), np.float32)
+    ends, borders = empty((2 * basins.size, 2), np.int32), empty((2 * basins.size, 2), np.float32)
     count = np.uint64(0)
     for down in range(2):
         for y in range(basins.shape[0] - down):

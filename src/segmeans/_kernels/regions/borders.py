@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..runtime.arrays import empty
 from ..runtime.compile import helper, kernel
 
 MARGIN = 2  # Cells repeated round the grid, so that every pixel has 4 × 4 about it.
@@ -82,11 +83,11 @@ def draw_borders(
     and its presence is its share of the cells, blurred by (1, 2, 1) / 4 and interpolated.
     """
     rows, columns, width = basins.shape[0] - 2 * MARGIN, basins.shape[1] - 2 * MARGIN, out.shape[1]
-    top, lefts = first_pixel(first, height, rows), np.empty(columns + 2, np.int64)
+    top, lefts = first_pixel(first, height, rows), empty(columns + 2, np.int64)
     for column in range(columns + 2):
         lefts[column] = first_pixel(column, width, columns)
-    sole, pixel = np.empty(basins.shape[1], np.int16), np.empty(bands.size, np.float32)
-    rivals, table = np.empty(17, np.int16), np.empty((16, 5 + bands.size), np.float32)
+    sole, pixel = empty(basins.shape[1], np.int16), empty(bands.size, np.float32)
+    rivals, table = empty(17, np.int16), empty((16, 5 + bands.size), np.float32)
     for row in range(first, last):
         upper, lower = first_pixel(row, height, rows), first_pixel(row + 1, height, rows)
         for column in range(

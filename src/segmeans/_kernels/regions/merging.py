@@ -19,6 +19,7 @@ whole cost zero.
 import numpy as np
 
 from ..objects.union_find import join, number_sets
+from ..runtime.arrays import empty, zeros
 from ..runtime.compile import helper, kernel
 from ..runtime.vector import bits, least, load, lowest_bit, minimum, splat, sqrt, store, total
 
@@ -30,7 +31,7 @@ _BLOCK = 32  # `lows` has the least of each so many `costs`, which makes the che
 @kernel
 def unite_borders(ends: np.ndarray, borders: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
     """One row for each pair of `count` regions, lower region first, with its borders summed."""
-    offsets, order = np.zeros(count + 2, np.int32), np.empty(ends.shape[0], np.int32)
+    offsets, order = zeros(count + 2, np.int32), empty(ends.shape[0], np.int32)
     for row in range(ends.shape[0]):
         offsets[np.uint64(min(ends[row, 0], ends[row, 1]) + 2)] += 1
     for region in range(count):
@@ -39,7 +40,7 @@ def unite_borders(ends: np.ndarray, borders: np.ndarray, count: int) -> tuple[np
         place = np.uint64(min(ends[row, 0], ends[row, 1]) + 1)
         order[np.uint64(offsets[place])] = row
         offsets[place] += 1
-    pairs, sums = np.empty((order.size, 2), np.int32), np.zeros((order.size, 2), np.float32)
+    pairs, sums = empty((order.size, 2), np.int32), zeros((order.size, 2), np.float32)
     places, found, first, previous = np.full(count, -1, np.int32), 0, 0, -1
     for at in range(order.size):
         row = np.uint64(order[at])
@@ -59,11 +60,11 @@ def contract(
     histograms: np.ndarray, ends: np.ndarray, borders: np.ndarray, owners: np.ndarray, count: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The graph of `count` new regions, where `owners` gives each old region's new one."""
-    sums = np.zeros((count, CLASSES), np.float32)
+    sums = zeros((count, CLASSES), np.float32)
     for region in range(owners.size):
         at = owners[region] * CLASSES
         store(sums, at, load(sums, at, CLASSES) + load(histograms, region * CLASSES, CLASSES))
-    pairs, between, found = np.empty_like(ends), np.empty_like(borders), 0
+    pairs, between, found = empty(ends.shape, ends), empty(borders.shape, borders), 0
     for row in range(ends.shape[0]):
         pairs[found, 0], pairs[found, 1] = owners[ends[row, 0]], owners[ends[row, 1]]
         between[found, 0], between[found, 1] = borders[row, 0], borders[row, 1]
@@ -129,13 +130,17 @@ def merge(
     The graph is from `unite_borders`, and areas and lengths are positive.
     """
     count, edges = histograms.shape[0], ends.shape[0]
-    owners, areas, roots = np.empty(count, np.int32), np.empty(count, np.float32), np.empty_like(histograms)
-    outlines, seen = np.zeros(count), np.full(count, -1, np.int32)
+    owners, areas, roots = (
+        empty(count, np.int32),
+        empty(count, np.float32),
+        empty(histograms.shape, histograms),
+    )
+    outlines, seen = zeros(count, np.float64), np.full(count, -1, np.int32)
     # A region's edges are a linked list. Link 2e + s stands for edge e as seen from ends[e, s].
-    heads, links, sides = np.full(count, -1, np.int32), np.empty(2 * edges, np.int32), ends.reshape(-1)
+    heads, links, sides = np.full(count, -1, np.int32), empty(2 * edges, np.int32), ends.reshape(-1)
     blocks = (edges // _BLOCK // _BLOCK + 1) * _BLOCK
-    costs, lows = np.full(blocks * _BLOCK, np.inf, np.float32), np.empty(blocks, np.float32)
-    around = np.empty(count, np.int32)
+    costs, lows = np.full(blocks * _BLOCK, np.inf, np.float32), empty(blocks, np.float32)
+    around = empty(count, np.int32)
     for region in range(count):
         owners[region] = region
         _describe(histograms, region, areas, roots)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..runtime.arrays import empty
 from ..runtime.compile import helper, kernel
 from ..runtime.vector import cast, fma, load, maximum, minimum, splat, store
 
@@ -9,7 +10,7 @@ from ..runtime.vector import cast, fma, load, maximum, minimum, splat, store
 @kernel
 def stretch(values: np.ndarray, keep: np.ndarray, factor: float, low: float, gain: float) -> np.ndarray:
     """``(values * factor - low) * gain`` as float32, clipped to 0 to 1. NaN and pixels left out give 0."""
-    out = np.empty(values.shape, np.float32)
+    out = empty(values.shape, np.float32)
     source, target = values.reshape(-1), out.reshape(-1)
     whole = source.size // 16 * 16
     zero, one = splat(0, np.float32, 16), splat(1, np.float32, 16)
@@ -54,9 +55,9 @@ def average_cells(
     (height, width), (rows, columns), count = shape, shares.shape, values.shape[1]
     flat, span, top = values.reshape(-1), width * count, first * height // rows
     room = (count + 3) // 4 * 4
-    sums, squares = np.empty(span + 4, np.float32), np.empty(span + 4, np.float32)
-    kept, spare = np.empty(width, np.float32), np.empty(2 * room, np.float32)
-    lefts, rights = np.empty(columns, np.int64), np.empty(columns, np.int64)
+    sums, squares = empty(span + 4, np.float32), empty(span + 4, np.float32)
+    kept, spare = empty(width, np.float32), empty(2 * room, np.float32)
+    lefts, rights = empty(columns, np.int64), empty(columns, np.int64)
     for column in range(columns):
         lefts[column], rights[column] = column * width // columns, ((column + 1) * width - 1) // columns + 1
     for row in range(first, last):

@@ -57,6 +57,11 @@ def routine(function: Function) -> Function:
     return _dispatcher(function, no_cpython_wrapper=True, _nrt=False)
 
 
+def pasted(other: Function) -> Function:
+    """A kernel whose source becomes part of its caller's. Called as it is, it would be compiled twice."""
+    return _dispatcher(other.py_func, inline="always", no_cpython_wrapper=True)  # type: ignore[attr-defined]
+
+
 @functools.cache
 def target_has(feature: str) -> bool:
     """Whether the processor that we compile for has a feature. `NUMBA_CPU_NAME` can make that another one."""
@@ -69,7 +74,7 @@ def target_has(feature: str) -> bool:
     return f"+{feature}" in (features or "").split(",")
 
 
-def _dispatcher(function: Callable[..., Any], **savings: bool) -> Any:
+def _dispatcher(function: Callable[..., Any], **savings: bool | str) -> Any:
     """`savings` are options that only save time, so any that Numba no longer knows is dropped."""
     savings["no_cfunc_wrapper"] = True
     known = {name: value for name, value in savings.items() if hasattr(_KnownOptions, name)}

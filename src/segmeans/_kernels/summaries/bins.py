@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..runtime.arrays import empty
 from ..runtime.compile import helper, kernel
 from ..runtime.vector import (
     Vector,
@@ -48,7 +49,7 @@ def count_bins(values: np.ndarray, keep: np.ndarray, low: float, density: float,
     count = values.shape[0]
     scale = 2.0**FRACTION_BITS * density
     whole = 2.0**52  # Adding this leaves a rounded integer in the mantissa.
-    bins, words = np.empty(_TILE, np.uint32), np.empty(_TILE, np.uint64)
+    bins, words = empty(_TILE, np.uint32), empty(_TILE, np.uint64)
     last = np.uint32(table.size // 520 * 512 - 1)
     body = count - count % 64
     for start in range(0, body, _TILE):
@@ -104,7 +105,7 @@ def bin_means(
     table: np.ndarray, spilled: np.ndarray, low: float, density: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """The mean and count of each occupied bin of a table, with what was `spilled` unless that is empty."""
-    means, counts = np.empty(table.size + 8), np.empty(table.size + 8, np.int64)
+    means, counts = empty(table.size + 8, np.float64), empty(table.size + 8, np.int64)
     size = 0
     for at in range(0, table.size // 520 * 512, 8):
         found, offsets = _unpack(table, _slot(at))

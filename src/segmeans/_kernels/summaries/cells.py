@@ -9,6 +9,7 @@ in between are averaged, but never split on.
 
 import numpy as np
 
+from ..runtime.arrays import empty
 from ..runtime.compile import helper, kernel, routine
 from ..runtime.vector import (
     REGISTER_BITS,
@@ -167,12 +168,12 @@ def split_cells(
     width, leaves = planes.shape[1], 2
     while leaves <= most:  # The last leaf is no cell: its spread of 0 fills the nodes at first.
         leaves *= 2
-    ranges, spreads = np.empty((most, 3), np.int64), np.empty(leaves)
-    tree = np.empty(2 * leaves, np.int64)
+    ranges, spreads = empty((most, 3), np.int64), empty(leaves, np.float64)
+    tree = empty(2 * leaves, np.int64)
     for cell in range(leaves):
         tree[cell], tree[leaves + cell], spreads[cell] = leaves - 1, cell, 0
-    keys, spare = np.empty(width, planes.dtype), np.empty(planes.shape, planes.dtype)
-    mean, line = np.empty(dims), np.empty(dims)
+    keys, spare = empty(width, planes), empty(planes.shape, planes)
+    mean, line = empty(dims, np.float64), empty(dims, np.float64)
     ranges[0, 0], ranges[0, 1] = 0, count
     spreads[0], ranges[0, 2] = _describe(planes, dims, weighted, np.int64(0), count, cells, np.int64(0))
     tree[1], made = 0, 1

@@ -6,6 +6,7 @@ import numpy as np
 from numba import types
 
 from ..label.counts import count_labels
+from ..runtime.arrays import empty, zeros
 from ..runtime.compile import kernel
 from ..runtime.vector import _intrinsic, _shuffle, load, splat, store
 
@@ -45,7 +46,7 @@ def class_sums(planes: np.ndarray, labels: np.ndarray, pivots: np.ndarray) -> np
             for row in range(rows):
                 pivots[label, row] = planes[row, point]
     # A class has its pivot, then four running sums, so that neighbouring points do not wait for each other.
-    sums, table = np.empty((k, rows + 1)), np.empty((k + 1, 20), planes.dtype)
+    sums, table = empty((k, rows + 1), np.float64), empty((k + 1, 20), planes)
     for first in range(0, rows, 4):  # Four rows of a point are added as one vector.
         for center in range(k + 1):
             store(table, 20 * center + 4, splat(0, table, 16))
@@ -74,7 +75,7 @@ def class_sums(planes: np.ndarray, labels: np.ndarray, pivots: np.ndarray) -> np
                 sums[center, first + lane] = 0
                 for place in range(4 + lane, 20, 4):
                     sums[center, first + lane] += table[center, place]
-    counts = np.zeros(k, np.int64)
+    counts = zeros(k, np.int64)
     count_labels(labels, counts)
     for center in range(k):
         sums[center, rows] = counts[center]

@@ -5,6 +5,7 @@ Every table has room for any value, so no earlier pass has to be trusted.
 
 import numpy as np
 
+from ..runtime.arrays import empty, zeros
 from ..runtime.compile import helper, kernel
 from ..runtime.vector import (
     Vector,
@@ -78,12 +79,12 @@ def _count_or_set_aside(
 @kernel
 def count_bytes(values: np.ndarray, keep: np.ndarray) -> np.ndarray:
     """The 256 counts of uint8 values."""
-    count, counts = values.shape[0], np.zeros(256, np.int64)
+    count, counts = values.shape[0], zeros(256, np.int64)
     body = count - count % 64 if count >= _PAIRS_FROM else 0
     if body:
         # Counting pairs of neighbours halves the increments. Neighbours are alike, so few lines of the table
         # are in use.
-        pairs, aside = np.zeros(65536, np.uint32), np.empty(_TILE, np.uint8)
+        pairs, aside = zeros(65536, np.uint32), empty(_TILE, np.uint8)
         for start in range(0, body, _TILE):
             waiting = np.int64(0)
             for at in range(start, min(start + _TILE, body), 64):
@@ -99,7 +100,7 @@ def count_bytes(values: np.ndarray, keep: np.ndarray) -> np.ndarray:
             columns = columns + load(pairs, 256 * row, 256)
             counts[row] += total(load(pairs, 256 * row, 256))
         store(counts, 0, load(counts, 0, 256) + cast(columns, np.int64))
-    tables = np.zeros((4, 256), np.uint32)
+    tables = zeros((4, 256), np.uint32)
     if keep.size == 0:
         for at in range(np.uint64(body), np.uint64(count - count % 4), np.uint64(4)):
             for lane in range(4):
@@ -122,7 +123,7 @@ def new_word_tables(pixels: int) -> np.ndarray:
 def count_words(values: np.ndarray, keep: np.ndarray, tables: np.ndarray) -> None:
     """Add uint16 values to `new_word_tables`. A value's count is the sum over the tables, modulo 2³²."""
     count, even, odd = values.shape[0], tables[0], tables[-1]
-    aside, body = np.empty(_TILE, np.uint16), count - count % 64
+    aside, body = empty(_TILE, np.uint16), count - count % 64
     for start in range(0, body, _TILE):
         waiting = np.int64(0)
         for at in range(start, min(start + _TILE, body), 64):
@@ -154,7 +155,7 @@ def fold_words(tables: np.ndarray, lowest: int) -> tuple[np.ndarray, int]:
         start += 32
     while start < stop and not bits(_word_counts(tables, stop - 32) != 0):
         stop -= 32
-    counts = np.empty(stop - start, np.int64)
+    counts = empty(stop - start, np.int64)
     for level in range(start, stop, 32):
         store(counts, level - start, _word_counts(tables, level))
     return counts, start
@@ -163,7 +164,7 @@ def fold_words(tables: np.ndarray, lowest: int) -> tuple[np.ndarray, int]:
 @kernel
 def occupied(histogram: np.ndarray, low: int) -> tuple[np.ndarray, np.ndarray]:
     """The levels present, as float64, and their counts. `histogram[0]` counts the level `low`."""
-    levels, counts = np.empty(histogram.size + 8), np.empty(histogram.size + 8, np.int64)
+    levels, counts = empty(histogram.size + 8, np.float64), empty(histogram.size + 8, np.int64)
     size, body = 0, histogram.size - histogram.size % 8
     for at in range(0, body, 8):
         some = load(histogram, at, 8)

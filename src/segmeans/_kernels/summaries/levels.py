@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..runtime.arrays import empty, zeros
 from ..runtime.compile import helper, kernel
 from ..runtime.vector import cast, fma, load, splat, total
 
@@ -33,7 +34,7 @@ def _halfway(a: float, b: float) -> float:
 @kernel
 def midpoints(centers: np.ndarray) -> np.ndarray:
     """Thresholds between increasing (k, 1) centres. Each is below the upper one, however close they are."""
-    thresholds = np.empty(max(centers.shape[0] - 1, 0))
+    thresholds = empty(max(centers.shape[0] - 1, 0), np.float64)
     for at in range(thresholds.size):
         middle = _halfway(centers[at, 0], centers[at + 1, 0])
         thresholds[at] = middle if middle < centers[at + 1, 0] else centers[at, 0]
@@ -43,7 +44,7 @@ def midpoints(centers: np.ndarray) -> np.ndarray:
 @kernel
 def run_means(levels: np.ndarray, counts: np.ndarray, edges: np.ndarray) -> np.ndarray:
     """The (k, 1) weighted means of ``levels[edges[i] : edges[i + 1]]``."""
-    centers = np.empty((edges.size - 1, 1))
+    centers = empty((edges.size - 1, 1), np.float64)
     for run in range(edges.size - 1):
         centers[run, 0] = _mean(levels, counts, edges[run], edges[run + 1])
     return centers
@@ -54,7 +55,9 @@ def train_memory(levels: np.ndarray, k: int, median: bool) -> np.ndarray:
     """The EAM paper's centres, (min(k, levels), 1): the mean or median of equally many levels each."""
     size = levels.size
     k = min(k, size)
-    centers, ones = np.empty((k, 1)), np.ones(size, np.int64)
+    centers, ones = empty((k, 1), np.float64), empty(size, np.int64)
+    for at in range(size):
+        ones[at] = 1
     for run in range(k):
         start, stop = run * size // k, (run + 1) * size // k
         if median:
@@ -68,7 +71,7 @@ def train_memory(levels: np.ndarray, k: int, median: bool) -> np.ndarray:
 def quantile_spreads(levels: np.ndarray, counts: np.ndarray, groups: int, unit: float) -> np.ndarray:
     """The sum of squares, in `unit`, within each of `groups` runs of about equal weight."""
     share = counts.sum() / groups
-    spreads = np.zeros(groups)
+    spreads = zeros(groups, np.float64)
     at, seen = 0, 0
     for group in range(groups):
         start, weight = at, 0.0

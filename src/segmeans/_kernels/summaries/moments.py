@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..pixels.planes import LANES
+from ..runtime.arrays import empty
 from ..runtime.compile import helper, kernel
 from ..runtime.vector import (
     bits,
@@ -72,7 +73,7 @@ def gather_columns(
 @kernel
 def join_moments(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     """The moments of two sets together."""
-    both = np.empty(a.shape)
+    both = empty(a.shape, np.float64)
     for row in range(a.shape[1]):
         both[COUNT, row] = a[COUNT, row] + b[COUNT, row]
         share, gap = b[COUNT, row] / max(both[COUNT, row], 1.0), b[MEAN, row] - a[MEAN, row]

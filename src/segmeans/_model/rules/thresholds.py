@@ -5,7 +5,6 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..._arguments import MAX_CLASSES
 from ..._kernels.label.by_thresholds import FEW_FOR_INTEGERS, classify, classify_by_table
 from ..._pixels import Pixels
 from ..._threads import even_step, over_slices
@@ -19,11 +18,6 @@ _RANGES = {
     "h": (-32768.0, 32767.0),
     "f": (-_FLOAT32, _FLOAT32),
     "d": (-_FLOAT64, _FLOAT64),
-}
-# Each interval's own number, by the labels' itemsize.
-_NUMBERS: dict[int, np.ndarray] = {
-    1: np.arange(255, dtype=np.uint8),
-    2: np.arange(MAX_CLASSES, dtype=np.uint16),
 }
 
 
@@ -63,7 +57,6 @@ def label_grey(
 
     An interval's label is its number, or else its entry in `names`, which has the labels' dtype.
     """
-    names = _NUMBERS[labels.itemsize] if names is None else names
     size, cost = pixels.size, 0.025 * pixels.dtype.itemsize + 0.01 * min(thresholds.size, 64)
     if size * cost < 100_000:  # Too quick for threads, and microseconds show.
         return _label_slice(pixels, thresholds, names, labels, 0, size)
@@ -73,7 +66,12 @@ def label_grey(
 
 
 def _label_slice(
-    pixels: Pixels, thresholds: np.ndarray, names: np.ndarray, labels: np.ndarray, start: int, stop: int
+    pixels: Pixels,
+    thresholds: np.ndarray,
+    names: np.ndarray | None,
+    labels: np.ndarray,
+    start: int,
+    stop: int,
 ) -> np.ndarray:
     lowest, highest = _RANGES[pixels.dtype.char]
     kernel = classify_by_table if thresholds.size > FEW_FOR_INTEGERS and highest < 2**16 else classify
