@@ -28,7 +28,7 @@ def _work(visit: Visit) -> Counter[str]:
             return Counter(distances=given["labels"].size * len(given["centers"]))
         case "classify_by_compares" | "classify" | "eam_of_bytes":
             return Counter(comparisons=given["labels"].size * len(given["thresholds"]))
-        case "seed_cells":
+        case "seed_cells" | "try_candidates":
             return Counter(rejected=result[1])
     return Counter()
 
@@ -36,11 +36,12 @@ def _work(visit: Visit) -> Counter[str]:
 def count_work(call: Call, what: str) -> int:
     """The "iterations", "distances", "comparisons" or "rejected" pillars of one call."""
     work: Counter[str] = Counter()
+    rejected: list[int] = []
 
     def on_event(frame: FrameType, event: str, result: Any) -> None:
         if event == "return" and frame.f_globals.get("__name__", "").startswith("segmeans"):
             if frame.f_code.co_name == "find_pillars":
-                work["rejected"] += result.rejected
+                rejected.append(result.rejected)
             elif frame.f_code.co_name == "converged":  # Pillar asks after each iteration at full size.
                 work["iterations"] += 1
 
@@ -55,6 +56,8 @@ def count_work(call: Call, what: str) -> int:
                 sys.setprofile(previous)
     for visit in visits:
         work.update(_work(visit))
+    if rejected:  # `find_pillars` rejects more than its calls of `try_candidates` do.
+        work["rejected"] = sum(rejected)
     if what not in work:  # Reporting none would pass for an improvement.
         raise LookupError(f"no kernel that counts {what} was seen; teach benchmarks/work.py the new ones")
     return int(work[what])

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from . import features, methods, metrics
     from ._cluster.kmeans import Clustering, kmeans
-    from ._cluster.seeding import pillar
+    from ._cluster.pillars import pillar
     from ._foreground import foreground
     from ._memory import AssociativeMemory
     from ._model import Model, Segmentation
@@ -44,7 +44,7 @@ __all__ = [
 # Names load on first use, so that importing the package, and the command's --help, do not wait for Numba.
 _HOMES = {
     "._cluster.kmeans": ("Clustering", "kmeans"),
-    "._cluster.seeding": ("pillar",),
+    "._cluster.pillars": ("pillar",),
     "._foreground": ("foreground",),
     "._memory": ("AssociativeMemory",),
     "._model": ("Model", "Segmentation"),

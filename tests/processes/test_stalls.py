@@ -53,7 +53,7 @@ def test_warm_up_makes_every_call_of_a_kernel_that_a_frame_could(python):
     """A new call of a kernel needs a place in the rehearsal or in `warm_up`, or else in this list."""
     script = 'print(*calls_missed_by(lambda: (sm.warm_up(), sm.warm_up("u2", "f4", jobs="grey"))))'
     excused = {
-        *("byte_lloyd.as_colours", "byte_lloyd.byte_lloyd", "plus_plus.plus_plus", "seeding.quick_pillars"),
+        *("byte_lloyd.as_colours", "byte_lloyd.byte_lloyd", "plus_plus.plus_plus", "pillars.quick_pillars"),
         *("cells.add_summaries", "sample.solve_sample"),  # For several images together.
         *("_filter._filter", "smoothing.majority_vote"),
         # Their other calls repeat the usual one, on the same types.

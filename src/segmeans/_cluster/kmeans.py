@@ -8,8 +8,8 @@ import numpy as np
 from .._arguments import choice, real_number, whole_number
 from .._pixels import as_points, as_weights
 from .lloyd import converge
+from .pillars import quick_pillars
 from .problem import Problem
-from .seeding import quick_pillars
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from .._kernels.cluster.pillar_cells import seed_cells
+from .._kernels.cluster.pillar_points import start_scores, try_candidates
 from .._kernels.cluster.swap_search import rebalance, swap_search
 from .._summaries.points import Points, to_cells
 from .lloyd import Fit, lloyd
 
-ALPHA, BETA = 0.25, 0.33
+_ALPHA, _BETA = 0.25, 0.33
 # Pillar seeds gather at the edge of the data, so more classes than this start from the cells' own splits.
 _PILLARS_UP_TO = 32
 _SEARCH_WORK = 1 << 24  # Trials × cells × centres × dimensions.
@@ -24,14 +24,19 @@ def search(points: Points, k: int) -> Fit:
     if cells.size <= k:
         return _rebalanced(points, polish(points, cells.planes[:dims, : cells.size].T))
     planes = cells.planes.astype(points.planes.dtype, copy=False)
-    if seeds is None:
-        pillars, _ = seed_cells(planes[:dims], planes[-1], cells.size, k, ALPHA, BETA)
-        centers = cells.planes[:dims].take(pillars, axis=1).T.copy()
-    else:
-        centers = np.ascontiguousarray(seeds.planes[:dims, :k].T)
+    centers = _pillars(cells, k) if seeds is None else np.ascontiguousarray(seeds.planes[:dims, :k].T)
     trials = min(16 + 5 * k, max(_SEARCH_WORK // (cells.size * centers.size), 4))
     swap_search(planes, planes[-1], cells.size, centers, trials)
     return _rebalanced(points, polish(points, centers))
+
+
+def _pillars(cells: Points, k: int) -> np.ndarray:
+    """The (k, dims) Pillar seeds of cells, which are few enough for a pass over them for each candidate."""
+    planes = cells.planes if cells.rows == cells.dims else cells.planes[[*range(cells.dims), -1]]
+    state, chosen = np.empty((3, planes.shape[1])), np.zeros(k, np.int64)
+    _, limit = start_scores(planes, cells.size, _BETA, np.empty((cells.dims, 1)), state)
+    try_candidates(planes, cells.size, state, limit, _ALPHA * planes[-1].sum() / k, chosen, cells.size + 1)
+    return planes[:-1].take(chosen, axis=1).T.copy()
 
 
 def _rebalanced(points: Points, fit: Fit) -> Fit:

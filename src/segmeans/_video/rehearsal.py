@@ -11,7 +11,7 @@ import numpy as np
 
 from .._cluster import exact, refining
 from .._cluster.lloyd import Fit, converge, fill_empty, lloyd
-from .._cluster.seeding import find_pillars
+from .._cluster.pillars import find_pillars
 from .._kernels.summaries.bins import new_bins, spill_bins
 from .._kernels.summaries.levels import join_levels
 from .._kernels.summaries.moments import HIGH, join_moments

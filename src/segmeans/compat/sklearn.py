@@ -9,8 +9,8 @@ from scipy import sparse
 from .._arguments import choice, real_number, whole_number
 from .._cluster.kmeans import Clustering
 from .._cluster.lloyd import converge, pad_centers
+from .._cluster.pillars import pillar
 from .._cluster.problem import Problem, label_rows
-from .._cluster.seeding import pillar
 from .._cluster.starts import find_start
 from .._pixels import as_weights
 

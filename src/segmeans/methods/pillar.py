@@ -8,8 +8,8 @@ import numpy as np
 
 from .._arguments import choice, real_number
 from .._cluster.lloyd import Fit, lloyd
+from .._cluster.pillars import find_pillars
 from .._cluster.refining import LLOYD_TOLERANCE, MOST_ITERATIONS
-from .._cluster.seeding import find_pillars
 from .._model import Classifier, Labelled, Source, label_dtype
 from .._pixels import Pixels
 from .._summaries.levels import Levels, add_levels, count_levels

@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from segmeans._cluster.seeding import _Leaves, _planes, find_pillars
+from segmeans._cluster.pillars import _Leaves, _planes, find_pillars
 from segmeans._kernels.cluster.pillar_boxes import round_to_grid, split_leaves
 from segmeans._kernels.cluster.pillar_neighbours import NONE, best_point
 from segmeans._kernels.cluster.pillar_points import SCORE, add_pillar, start_scores, try_candidates

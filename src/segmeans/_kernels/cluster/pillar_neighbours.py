@@ -5,8 +5,8 @@ Bounding boxes bound the neighbours of a whole leaf, then of each point in it; o
 matter open are points counted. Rounding is monotone, so a box never contradicts a point inside it.
 
 `planes`, `state` and `limit` are as in `pillar_points`; `edges`, `order` and `grid` come from `pillar_boxes`.
-`boxes` is
-planes with a column for each leaf: its least coordinates, its greatest, and its weight.
+The weights are whole numbers that sum to less than 2**53, so that no sum of them depends on its order.
+`boxes` is planes with a column for each leaf: its least coordinates, its greatest, and its weight.
 """
 
 import numpy as np

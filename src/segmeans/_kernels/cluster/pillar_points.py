@@ -1,8 +1,7 @@
 """Pillar seeding of any points, a pass over them for each candidate.
 
-`planes` is float64: a row for each coordinate, then the weights. These are whole numbers that sum to less
-than 2**53, so that no sum of them depends on its order. `state` is planes of the three rows named below.
-Two points are neighbours when their squared distance is at most `limit`.
+`planes` is float64: a row for each coordinate, then the weights, padded with zeros. `state` is planes of the
+three rows named below. Two points are neighbours when their squared distance is at most `limit`.
 """
 
 import numpy as np
@@ -66,10 +65,7 @@ def first_largest(rows: np.ndarray, row: int, count: int) -> int:
 def start_scores(
     planes: np.ndarray, count: int, beta: float, mean: np.ndarray, state: np.ndarray
 ) -> tuple[float, float]:
-    """Fill the (dims, 1) `mean` and the `state`. Returns the greatest distance from the mean, and `limit`.
-
-    The weights' padding must be zero.
-    """
+    """Fill the (dims, 1) `mean` and the `state`. Returns the greatest distance from the mean, and `limit`."""
     dims, width = len(mean), planes.shape[1]
     for axis in range(dims):
         moments = weights = splat(0, planes, WIDTH)

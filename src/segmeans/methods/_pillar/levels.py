@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from ..._cluster.lloyd import Fit, lloyd
+from ..._cluster.pillars import find_pillars
 from ..._cluster.refining import LLOYD_TOLERANCE, MOST_ITERATIONS
-from ..._cluster.seeding import find_pillars
 from ..._kernels.pixels.sampling import spread_ranks
 from ..._kernels.summaries.levels import run_means
 from ..._model import Classifier, Source

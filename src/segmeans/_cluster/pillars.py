@@ -1,4 +1,4 @@
-"""Pillar seeding of any points."""
+"""Pillar seeding (Barakbah and Kiyoki, 2009): far apart in accumulated distance, but never an outlier."""
 
 import math
 from typing import Any, NamedTuple

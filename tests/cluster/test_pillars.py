@@ -3,7 +3,7 @@ import pytest
 from skimage import data as samples
 
 import segmeans as sm
-from segmeans._cluster.seeding import quick_pillars
+from segmeans._cluster.pillars import quick_pillars
 from tests.reference.cluster import pillar_points as reference
 
 
