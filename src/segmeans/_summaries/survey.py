@@ -13,13 +13,7 @@ import numpy as np
 from .._kernels.features.colour_spaces import blank
 from .._kernels.pixels.planes import new_planes, to_planes
 from .._kernels.summaries.class_sums import class_sums
-from .._kernels.summaries.moments import (
-    HIGH,
-    gather_columns,
-    join_moments,
-    note_distinct,
-    row_moments,
-)
+from .._kernels.summaries.moments import HIGH, gather_columns, join_moments, note_distinct, row_moments
 from .._pixels import Pixels
 from .._threads import over_slices
 from ..features.recipe import Recipe, colour_recipe

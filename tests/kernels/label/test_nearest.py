@@ -98,7 +98,7 @@ def test_error_uncertainty(rng, size, k):
 
 
 def test_a_workspace_has_room_for_a_tile_and_for_every_centre():
-    table, gaps, found = nearest.workspace(new_planes(3, 1, "f4"), 1000, 3)
+    table, gaps, found = nearest.workspace(new_planes(3, 1, "f4"), np.zeros((1000, 3)))
     assert table.shape == (3, 1032) and table.dtype == gaps.dtype == "f4"
     assert gaps.shape[1] == found.shape[1] >= max(1032, nearest.TILE)
 

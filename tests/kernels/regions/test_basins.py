@@ -4,13 +4,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from segmeans._kernels.regions import basins, merging
-from tests.kernels.regions.inputs import (
-    SEEDS,
-    SHARES,
-    WIDE,
-    assert_same_borders,
-    patches,
-)
+from tests.kernels.regions.inputs import SEEDS, SHARES, WIDE, assert_same_borders, patches
 from tests.reference.regions import basins as basins_twin
 
 

@@ -5,15 +5,7 @@ from numpy.testing import assert_allclose
 
 from segmeans._kernels.regions import borders, thumbnail
 from segmeans._pixels import EVERY_PIXEL
-from tests.kernels.regions.inputs import (
-    BANDS,
-    SEEDS,
-    SHARES,
-    SMALL,
-    STRETCH,
-    patches,
-    pixels,
-)
+from tests.kernels.regions.inputs import BANDS, SEEDS, SHARES, SMALL, STRETCH, patches, pixels
 from tests.reference.regions import borders as borders_twin
 from tests.reference.regions import thumbnail as thumbnail_twin
 

@@ -5,10 +5,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from segmeans._kernels.regions import merging
-from tests.kernels.regions.inputs import (
-    SEEDS,
-    assert_same_borders,
-)
+from tests.kernels.regions.inputs import SEEDS, assert_same_borders
 from tests.reference.regions import merging as merging_twin
 
 

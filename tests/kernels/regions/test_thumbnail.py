@@ -5,15 +5,7 @@ from numpy.testing import assert_allclose
 
 from segmeans._kernels.regions import thumbnail
 from segmeans._pixels import EVERY_PIXEL, read_only
-from tests.kernels.regions.inputs import (
-    BANDS,
-    SEEDS,
-    SHARES,
-    SMALL,
-    STRETCH,
-    WIDE,
-    pixels,
-)
+from tests.kernels.regions.inputs import BANDS, SEEDS, SHARES, SMALL, STRETCH, WIDE, pixels
 from tests.reference.regions import thumbnail as thumbnail_twin
 
 

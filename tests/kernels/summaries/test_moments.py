@@ -2,12 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from segmeans._kernels.summaries.moments import (
-    gather_columns,
-    join_moments,
-    note_distinct,
-    row_moments,
-)
+from segmeans._kernels.summaries.moments import gather_columns, join_moments, note_distinct, row_moments
 from segmeans._pixels import read_only
 from segmeans._summaries.points import make_points
 from tests.reference.summaries import moments as reference

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..label.nearest import PRUNE_ABOVE, fill_table, list_possible, workspace
+from ..label.nearest import PRUNE_ABOVE, list_possible, workspace
 from ..pixels.planes import LANES
 from ..runtime.arrays import empty
 from ..runtime.compile import kernel
@@ -54,8 +54,7 @@ def find_margins(planes: np.ndarray, table: np.ndarray, labels: np.ndarray) -> n
         label_bits = 2 * label_bits + 1
     slack = (dims + 6) * _ROUNDING
     points, spare = empty((dims, LANES), np.float32), empty(LANES, np.int32)
-    columns, gaps, possible = workspace(planes, k, dims)
-    fill_table(table, columns)
+    columns, gaps, possible = workspace(planes, table)
     store(possible, possible.shape[1], iota(LANES))  # All the centres, when they are few.
     for at in range(0, labels.size, LANES):
         listed = (

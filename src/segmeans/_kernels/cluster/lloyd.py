@@ -11,16 +11,7 @@ from ..label.nearest import TILE, fill_table, nearest, sum_of, workspace
 from ..pixels.planes import LANES
 from ..runtime.arrays import zeros
 from ..runtime.compile import helper, kernel, routine
-from ..runtime.vector import (
-    bits,
-    cast,
-    fma,
-    load,
-    lowest_bit,
-    splat,
-    store,
-    total,
-)
+from ..runtime.vector import bits, cast, fma, load, lowest_bit, splat, store, total
 
 
 @helper
@@ -106,8 +97,7 @@ def assign(
 
     To run slices in parallel, start each at a multiple of `planes.LANES` and give each its own zeroed `sums`.
     """
-    table, gaps, found = workspace(planes, centers.shape[0], centers.shape[1])
-    fill_table(centers, table)
+    table, gaps, found = workspace(planes, centers)
     return _assign(planes, weights, start, stop, table, gaps, found, labels, sums)
 
 
@@ -160,7 +150,7 @@ def iterate(
     Stops when a move saves at most `tolerance` of the error, or too little to be catching up with `rival`.
     The centre of an empty class stays where it is.
     """
-    table, gaps, found = workspace(planes, centers.shape[0], centers.shape[1])
+    table, gaps, found = workspace(planes, centers)
     error, worst, done = 0.0, 0.0, 0
     while done < most:
         done += 1

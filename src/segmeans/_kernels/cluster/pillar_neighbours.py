@@ -132,15 +132,11 @@ def _narrow(
         for index in range(points.size):
             scratch[axis, index] = planes[axis, points[index]] if axis < dims else 0.0
     for leaf in near:
-        weight = boxes[2 * dims, leaf]
+        weight = splat(boxes[2 * dims, leaf], scratch, WIDTH)
         for at in range(0, points.size, WIDTH):
             least, most = _reach(scratch, at, 0, boxes, leaf)
             sure, possible = dims * width + at, (dims + 1) * width + at
-            store(
-                scratch,
-                sure,
-                load(scratch, sure, WIDTH) + where(most <= limit, splat(weight, scratch, WIDTH), 0),
-            )
+            store(scratch, sure, load(scratch, sure, WIDTH) + where(most <= limit, weight, 0))
             if exactly:
                 partly = bits((least <= limit) & (most > limit) & (iota(WIDTH) < points.size - at))
                 while partly:
@@ -150,8 +146,7 @@ def _narrow(
                     )
                     partly &= partly - 1
             else:
-                reached = where(least <= limit, splat(weight, scratch, WIDTH), 0)
-                store(scratch, possible, load(scratch, possible, WIDTH) + reached)
+                store(scratch, possible, load(scratch, possible, WIDTH) + where(least <= limit, weight, 0))
 
 
 @kernel
@@ -204,18 +199,8 @@ def best_point(
                         points[count] = point
                         count += 1
             if count and (stage == 2 or dims <= _BOXES_UP_TO):
-                _narrow(
-                    planes,
-                    grid,
-                    boxes,
-                    edges,
-                    near[:reached],
-                    points[:count],
-                    radii,
-                    weighted,
-                    stage == 2,
-                    scratch,
-                )
+                around, some = near[:reached], points[:count]
+                _narrow(planes, grid, boxes, edges, around, some, radii, weighted, stage == 2, scratch)
                 work += count * reached * dims * (most if stage == 2 else 16)
                 for index in range(count):
                     state[LOWER, points[index]] = sure + scratch[dims, index]

@@ -76,26 +76,19 @@ def swap_search(
     """
     k, dims = centers.shape
     labels, new_labels = empty(planes.shape[1], np.int32), empty(planes.shape[1], np.int32)
-    sums, new_sums, new_centers = (
-        empty((k, dims + 2), np.float64),
-        empty((k, dims + 2), np.float64),
-        empty((k, dims), np.float64),
-    )
+    sums, new_sums = empty((k, dims + 2), np.float64), empty((k, dims + 2), np.float64)
+    new_centers, most = empty((k, dims), np.float64), np.int64(50)
     cumulative, sizes, losses = empty(count, np.float64), empty(k, np.float64), empty(k, np.float64)
     ranking, partners = empty(k, np.int64), empty(k, np.int64)
     best, iterations, share, changed = np.inf, 0, 0.0, True
     for trial in range(trials + 1):
         if changed:
             forget_classes(labels, sums)
-            best, done = iterate(
-                planes, weights, count, centers, labels, sums, np.int64(50), _TOLERANCE, np.inf
-            )
+            best, done = iterate(planes, weights, count, centers, labels, sums, most, _TOLERANCE, np.inf)
             iterations += done
         if trial == trials:
             break
-        if (
-            changed
-        ):  # First try the worst-served point, so that a small distinct object is never left to luck.
+        if changed:  # The worst-served point comes first, so that no small object is left to luck.
             running, worst, point = 0.0, 0.0, 0
             for at in range(count):
                 error = weights[at] * _squared(planes, at, centers, np.int64(labels[at]))
@@ -130,7 +123,7 @@ def swap_search(
         for axis in range(dims):
             new_centers[moving, axis] = planes[axis, point]
         error, done = iterate(
-            planes, weights, count, new_centers, new_labels, new_sums, np.int64(50), _TOLERANCE, best
+            planes, weights, count, new_centers, new_labels, new_sums, most, _TOLERANCE, best
         )
         iterations += done
         changed = error < best * (1 - _TOLERANCE)

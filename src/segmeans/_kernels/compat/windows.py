@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic
 
 from ..runtime.arrays import empty, zeros
 from ..runtime.compile import helper, kernel, target_has
 from ..runtime.vector import Vector, cast, fma, load, maximum, splat, sqrt, store, view, where
+from ..runtime.vector_type import intrinsic, shuffle
 
 NARROWEST = 64  # The kernels for bytes need rows of at least one vector.
 _FUSED = target_has("fma")
@@ -29,7 +29,7 @@ def _running_total(_: Any, values: Any, before: Any) -> Any:
         add = builder.add if isinstance(total.type.element, ir.IntType) else builder.fadd
 
         def pick(*lanes: int) -> Any:  # Lane 8 is zero.
-            return builder.shuffle_vector(total, zero, ir.VectorType(ir.IntType(32), 8)(lanes))
+            return shuffle(builder, total, lanes, zero)
 
         total = add(total, pick(8, 0, 8, 2, 8, 4, 8, 6))
         total = add(total, pick(8, 8, 1, 1, 8, 8, 5, 5))

@@ -9,7 +9,6 @@ import numpy as np
 from ..pixels.planes import three_channels
 from ..runtime.compile import helper, kernel
 from ..runtime.vector import (
-    REGISTER_BITS,
     Vector,
     as_integers,
     bits,
@@ -24,6 +23,7 @@ from ..runtime.vector import (
     view,
     where,
 )
+from ..runtime.vector_type import REGISTER_BITS
 
 HSV, HSL, LAB, CIRCULAR = 1, 2, 4, 8  # Flags; the hybrid space is HSL | LAB.
 _FARTHEST = 2.0**30  # Values are cut off here, so that their squares stay finite.
@@ -140,9 +140,7 @@ def _lab_curve(t: Vector) -> Vector:
     guess = view(cast(fma(cast(order, np.float32), -1 / 3, 0x54A00000), np.int32), np.float32)
     root = view(order, np.float32) * guess * guess
     curve = fma(root, _polynomial(fma(root, guess, -1.0), _ROOT), -16 / 116)
-    return view(
-        minimum(as_integers(curve), as_integers(line)), np.float32
-    )  # The line is the curve's tangent.
+    return view(minimum(as_integers(curve), as_integers(line)), np.float32)  # The line is a tangent.
 
 
 @helper
@@ -163,11 +161,8 @@ def _to_lab(planes: np.ndarray, start: int, stop: int, white: float, row: int) -
         for at in range(first + start, first + stop, _LANES):
             store(planes, at, _lab_curve(load(planes, at, _LANES)))
     for at in range(row * width + start, row * width + stop, _LANES):
-        x, y, z = (
-            load(planes, at, _LANES),
-            load(planes, width + at, _LANES),
-            load(planes, 2 * width + at, _LANES),
-        )
+        x, y = load(planes, at, _LANES), load(planes, width + at, _LANES)
+        z = load(planes, 2 * width + at, _LANES)
         store(planes, at, y * 116.0)
         store(planes, width + at, (x - y) * 500.0)
         store(planes, 2 * width + at, (y - z) * 200.0)
@@ -191,11 +186,8 @@ def _to_hue(planes: np.ndarray, start: int, stop: int, white: float, space: int)
             first = where(reddest, along, along * -0.5 - across * sine)
             second = where(reddest, across, along * sine - across * 0.5)
         else:
-            sixths = turn + where(
-                reddest,
-                where(turn < 0, splat(6, planes, _LANES), 0),
-                where(greenest, splat(2, planes, _LANES), 4),
-            )
+            zero = splat(0, planes, _LANES)
+            sixths = turn + where(reddest, where(turn < 0, 6, zero), where(greenest, zero + 2, 4))
             room = high if space & HSV else minimum(high + low, (white - high) + (white - low))
             first, second = sixths * (1 / 6), chroma / maximum(room, 1e-37)
         store(planes, at, first)

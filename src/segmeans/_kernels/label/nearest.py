@@ -54,17 +54,6 @@ def sum_of(values: np.ndarray, count: int) -> float:
     return total(sums + cast(low + high, np.float64))
 
 
-@kernel
-def workspace(planes: np.ndarray, k: int, dims: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The `table`, `gaps` and `found` of `nearest`. The last two have spare rows for its own use."""
-    width = max(k, dims, TILE) + LANES
-    return (
-        empty((dims, k + LANES), planes),
-        empty((4, width), planes),
-        empty((2, width), np.int32),
-    )
-
-
 @helper
 def fill_table(centers: np.ndarray, table: np.ndarray) -> None:
     """Lay (k, dims) centres out one coordinate a row, padded with centres that never win."""
@@ -72,6 +61,15 @@ def fill_table(centers: np.ndarray, table: np.ndarray) -> None:
         for center in range(centers.shape[0]):
             table[axis, center] = centers[center, axis]
         store(table, axis * table.shape[1] + centers.shape[0], splat(np.inf, table, LANES))
+
+
+@kernel
+def workspace(planes: np.ndarray, centers: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The `table`, `gaps` and `found` of `nearest`. The last two have spare rows for its own use."""
+    k, dims = centers.shape
+    table, width = empty((dims, k + LANES), planes), max(k, dims, TILE) + LANES
+    fill_table(centers, table)
+    return table, empty((4, width), planes), empty((2, width), np.int32)
 
 
 @helper
@@ -103,10 +101,8 @@ def list_possible(
         near = far = zero
         for axis in range(dims):
             centers, low, high = load(table, axis * width + first, lanes), spare[1, axis], spare[2, axis]
-            gap, reach = (
-                minimum(maximum(centers, low), high) - centers,
-                maximum(centers - low, high - centers),
-            )
+            gap = minimum(maximum(centers, low), high) - centers
+            reach = maximum(centers - low, high - centers)
             near, far = fma(gap, gap, near), fma(reach, reach, far)
         store(spare, 3 * spare.shape[1] + first, near)
         bounds, runners_up = minimum(far, bounds), minimum(maximum(bounds, far), runners_up)
@@ -114,9 +110,8 @@ def list_possible(
     if second:  # A little more, for a caller that rounds its distances in another way.
         bound = least(where(bounds == bound, runners_up, bounds) * 1.001)
     for first in range(0, k, LANES):
-        possible = (
-            bits(load(spare, 3 * spare.shape[1] + first, LANES) <= bound) & (1 << min(k - first, LANES)) - 1
-        )
+        possible = bits(load(spare, 3 * spare.shape[1] + first, LANES) <= bound)
+        possible &= (1 << min(k - first, LANES)) - 1
         while possible:
             found[1, np.uint64(listed)] = first + lowest_bit(possible)
             listed, possible = listed + 1, possible & possible - 1
@@ -157,10 +152,8 @@ def nearest(
         else:
             lanes = lanes_for(planes, 4)
             for at in range(first, stop, lanes):
-                bests, winners = (
-                    as_integers(splat(np.inf, planes, lanes)),
-                    as_integers(splat(0, planes, lanes)),
-                )
+                bests = as_integers(splat(np.inf, planes, lanes))
+                winners = as_integers(splat(0, planes, lanes))
                 for index in range(listed):
                     center = found[1, index]
                     squares = as_integers(distances(planes, start + at, table, np.int64(center)))
@@ -183,8 +176,7 @@ def label_planes(
     Points left out, and those whose squared distance exceeds `limit`, get the largest value of the labels'
     unsigned type. Returns the sum of the others' squared distances.
     """
-    table, gaps, found = workspace(planes, centers.shape[0], centers.shape[1])
-    fill_table(centers, table)
+    table, gaps, found = workspace(planes, centers)
     error, infinite = 0.0, splat(np.inf, planes, LANES)
     for start in range(0, labels.size, TILE):
         size = min(TILE, labels.size - start)
@@ -218,8 +210,7 @@ def error_uncertainty(planes: np.ndarray, count: int, centers: np.ndarray, error
 
     That is the root of the sum of the points' squared shares of the error: large when it rests on a few.
     """
-    table, gaps, found = workspace(planes, centers.shape[0], centers.shape[1])
-    fill_table(centers, table)
+    table, gaps, found = workspace(planes, centers)
     squares = 0.0
     for start in range(0, count, TILE):
         size = min(TILE, count - start)

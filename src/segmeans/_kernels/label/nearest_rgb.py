@@ -14,24 +14,15 @@ from numba import types
 
 from ..runtime.arrays import empty
 from ..runtime.compile import helper, kernel
-from ..runtime.vector import (
+from ..runtime.vector import Vector, cast, dot_pairs, halves, load, minimum, splat, store, total, view, where
+from ..runtime.vector_type import (
     REGISTER_BITS,
-    Vector,
-    _address,
-    _intrinsic,
-    _join,
-    _shuffle,
-    _Vector,
-    cast,
-    dot_pairs,
-    halves,
-    load,
-    minimum,
-    splat,
-    store,
-    total,
-    view,
-    where,
+    VectorOf,
+    address_of,
+    concatenate,
+    constant,
+    intrinsic,
+    shuffle,
 )
 from .counts import TILE, count_by_comparing
 
@@ -42,15 +33,13 @@ MARGIN = 2  # `colour_pairs` reads this many pixels before and after its own.
 _PART = 1024  # A 32-bit lane can sum the errors of a sixteenth of this many pixels.
 
 
-@_intrinsic
+@intrinsic
 def _load_pairs(_: Any, values: Any, at: Any, columns: Any) -> Any:
     """`LANES` pixels of a constant 3 or 4 bytes, from byte `at`, as 16-bit (first, third) and (second, 0).
 
     Eight pixels are loaded into the middle of 32 bytes, because a shuffle within each 16 is the fastest.
     """
-    if not isinstance(columns, types.IntegerLiteral):
-        return None
-    step, result = columns.literal_value, types.UniTuple(_Vector(types.int32, LANES), 2)
+    step, result = constant(columns), types.UniTuple(VectorOf(types.int32, LANES), 2)
     firsts, zero = [pixel // 8 * 32 + 16 + (pixel % 8 - 4) * step for pixel in range(LANES)], 4 * LANES
     outer = [pick for first in firsts for pick in (first, zero, first + 2, zero)]
     inner = [pick for first in firsts for pick in (first + 1, zero, zero, zero)]
@@ -59,10 +48,10 @@ def _load_pairs(_: Any, values: Any, at: Any, columns: Any) -> Any:
         group, parts = ir.VectorType(ir.IntType(8), 32), []
         for pixel in range(0, LANES, 8):
             start = builder.add(args[1], args[1].type((pixel + 4) * step - 16))
-            address = _address(context, builder, signature, (args[0], start), group)
+            address = address_of(context, builder, signature, (args[0], start), group)
             parts.append(builder.load(address, align=1, typ=group))
-        groups, words = _join(builder, parts), context.get_value_type(result.dtype)
-        pairs = [_shuffle(builder, groups, picks, groups.type(None)) for picks in (outer, inner)]
+        groups, words = concatenate(builder, parts), context.get_value_type(result.dtype)
+        pairs = [shuffle(builder, groups, picks, groups.type(None)) for picks in (outer, inner)]
         return context.make_tuple(builder, result, [builder.bitcast(each, words) for each in pairs])
 
     return result(values, types.intp, columns), emit
@@ -79,6 +68,15 @@ def colour_pairs(values: np.ndarray, at: int) -> tuple[Vector, Vector]:
 def pair(low: int, high: int) -> int:
     """Two 16-bit numbers as an int32."""
     return low & 0xFFFF | high << 16
+
+
+@helper
+def score_terms(centers: np.ndarray, center: int, from_first: bool) -> tuple[int, int, int]:
+    """What a pixel's two pairs are multiplied by in a centre's score, and what is then added."""
+    a = np.int64((centers[center, 0] - from_first * centers[0, 0]) * 128)
+    b = np.int64((centers[center, 1] - from_first * centers[0, 1]) * 128)
+    c = np.int64((centers[center, 2] - from_first * centers[0, 2]) * 128)
+    return pair(-a, -c), pair(-b, np.int64(0)), a * a + b * b + c * c >> 1
 
 
 @helper
@@ -125,11 +123,8 @@ def label_rgb(
     k, size = centers.shape[0], labels.size
     terms = empty((k, 3), np.int32)
     for center in range(k):
-        a = np.int64((centers[center, 0] - centers[0, 0]) * 128)
-        b = np.int64((centers[center, 1] - centers[0, 1]) * 128)
-        c = np.int64((centers[center, 2] - centers[0, 2]) * 128)
-        terms[center, 0], terms[center, 1] = pair(-a, -c), pair(-b, np.int64(0))
-        terms[center, 2] = (a * a + b * b + c * c >> 1) + center
+        terms[center, 0], terms[center, 1], terms[center, 2] = score_terms(centers, center, True)
+        terms[center, 2] += center
     first = pair(np.int64(centers[0, 0] * 128), np.int64(centers[0, 2] * 128))
     outer_origin = view(splat(first, np.int32, LANES), np.int16)
     inner_origin = view(splat(centers[0, 1] * 128, np.int32, LANES), np.int16)
@@ -153,9 +148,7 @@ def label_rgb(
                     score = dot_pairs(outer, terms[other, 0]) + dot_pairs(inner, terms[other, 1])
                     best = minimum(score + terms[other, 2], best)
                 norms = view(dot_pairs(outer, outer) + dot_pairs(inner, inner), np.uint32) >> 1
-                store(
-                    keys, at, view(norms, np.int32) + best
-                )  # 8192 times the squared distance, plus the label.
+                store(keys, at, view(norms, np.int32) + best)  # 8192 × the squared distance + the label.
             # Two short loops keep more pixels in flight than one long one. A constant drops the unused test.
             if limit < np.inf:
                 error += _store_labels(keys, count, keep, labels, part, cap, True)

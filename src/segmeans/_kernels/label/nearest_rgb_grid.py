@@ -7,15 +7,11 @@ lanes of a vector are the centres of one pixel's list. The spare bits of a score
 from typing import Any
 
 import numpy as np
-from numba import types
 
 from ..runtime.arrays import empty, zeros
 from ..runtime.compile import helper, kernel, routine
 from ..runtime.vector import (
     Vector,
-    _intrinsic,
-    _shuffle,
-    _Vector,
     bits,
     dot_pairs,
     halves,
@@ -30,8 +26,9 @@ from ..runtime.vector import (
     view,
     where,
 )
+from ..runtime.vector_type import VectorOf, constant, intrinsic, shuffle
 from .counts import count_labels
-from .nearest_rgb import GRID, LANES, MARGIN, colour_pairs, pair, whole_limit
+from .nearest_rgb import GRID, LANES, MARGIN, colour_pairs, pair, score_terms, whole_limit
 
 # A list is a run of groups. A group has a row for each of a score's three terms, and one of labels.
 _LANES = 16
@@ -49,18 +46,14 @@ def _scores(lists: np.ndarray, group: int, outer: int, inner: int) -> Vector:
     return products + load(lists, group + 2 * _LANES, _LANES)
 
 
-@_intrinsic
+@intrinsic
 def _alternate(_: Any, values: Any, first: Any) -> Any:
     """Every other lane from a constant `first`, in the order that suits one AVX2 shuffle."""
-    if not isinstance(first, types.IntegerLiteral):
-        return None
     picks = [
-        at + lane + first.literal_value
-        for at in range(0, values.lanes, 16)
-        for lane in (0, 2, 8, 10, 4, 6, 12, 14)
+        at + lane for at in range(constant(first), values.lanes, 16) for lane in (0, 2, 8, 10, 4, 6, 12, 14)
     ]
-    result = _Vector(values.lane, len(picks))
-    return result(values, first), lambda _, builder, __, args: _shuffle(builder, args[0], picks)
+    result = VectorOf(values.lane, len(picks))
+    return result(values, first), lambda _, builder, __, args: shuffle(builder, args[0], picks)
 
 
 @helper
@@ -123,23 +116,16 @@ def label_rgb_by_grid(
     room = empty(min(_ROOM, size * _GROUP) + (2 * groups + 1) * _GROUP, np.int32)
     lists = room[np.int64(-room.ctypes.data % 64) // 4 :]  # Rows start on cache lines.
     for center in range(groups * _LANES):  # The first list has every centre.
-        at, a, b, c = center // _LANES * _GROUP + center % _LANES, 0, 0, 0
+        at, one, two, added = center // _LANES * _GROUP + center % _LANES, 0, 0, 0
         if center < k:
-            a, b, c = (
-                np.int64(centers[center, 0] * 128),
-                np.int64(centers[center, 1] * 128),
-                np.int64(centers[center, 2] * 128),
-            )
-        lists[at], lists[at + _LANES], lists[at + 3 * _LANES] = pair(-a, -c), pair(-b, np.int64(0)), center
-        lists[at + 2 * _LANES] = (a * a + b * b + c * c >> 1) + center % _LANES if center < k else _NEVER
+            one, two, added = score_terms(centers, center, False)
+        lists[at], lists[at + _LANES], lists[at + 3 * _LANES] = one, two, center
+        lists[at + 2 * _LANES] = added + center % _LANES if center < k else _NEVER
     used, error, cap = groups * _GROUP, 0, whole_limit(limit)
     places = zeros(1 << 15, np.uint32)  # Where a cell's list starts, plus how many groups follow the first.
     outers, inners, cells = zeros(_TILE, np.int32), zeros(_TILE, np.int32), empty(_TILE, np.uint32)
-    rivals, squares, winners = (
-        zeros(8 * _TILE, np.int32),
-        empty(_TILE, np.int32),
-        zeros(_TILE, np.uint32),
-    )
+    rivals, squares = zeros(8 * _TILE, np.int32), empty(_TILE, np.int32)
+    winners = zeros(_TILE, np.uint32)
     for start in range(0, size, _TILE):
         count = min(_TILE, size - start)
         if start and start + _TILE + MARGIN <= size:
@@ -152,12 +138,8 @@ def label_rgb_by_grid(
                 outers[at] = values[start + at, 0] << 7 | values[start + at, 2] << 23
                 inners[at] = values[start + at, 1] << 7
         for at in range(0, _TILE, _LANES):
-            firsts = load(outers, at, _LANES)
-            store(
-                cells,
-                at,
-                firsts >> 10 & 31 | load(inners, at, _LANES) >> 5 & 31 << 5 | firsts >> 16 & 31 << 10,
-            )
+            firsts, middles = load(outers, at, _LANES), load(inners, at, _LANES)
+            store(cells, at, firsts >> 10 & 31 | middles >> 5 & 31 << 5 | firsts >> 16 & 31 << 10)
         for at in range(count):
             place = np.int64(places[cells[at]])
             if place == 0:

@@ -49,10 +49,8 @@ def lay_out(
         for run in range(np.uint64(firsts[row]), np.uint64(firsts[row + 1])):
             name = np.uint64(names[run])
             span, plane, step = spans[np.uint64(places[name])], frames[name, 1], frames[name, 2]
-            span[AT], span[LENGTH] = (
-                frames[name, 0] + z * plane + y * step + starts[run],
-                stops[run] - starts[run],
-            )
+            span[AT] = frames[name, 0] + z * plane + y * step + starts[run]
+            span[LENGTH] = stops[run] - starts[run]
             span[Z], span[Y], span[X], span[PLANE], span[ROW], span[RUN] = z, y, starts[run], plane, step, run
             places[name] += 1
     return spans

@@ -38,11 +38,8 @@ def climb(
     for span in spans:
         for x in range(0, span[LENGTH], LANES):
             at = span[AT] + x
-            own, steepest, best = (
-                load(heights, at, LANES),
-                splat(0, np.float32, LANES),
-                splat(0, np.int32, LANES),
-            )
+            own = load(heights, at, LANES)
+            steepest, best = splat(0, np.float32, LANES), splat(0, np.int32, LANES)
             for move in range(len(moves)):
                 offset, nudge = _offset(span, moves, move), 1e-30 if 2 * move < len(moves) else 0.0
                 slope = fma(load(heights, at + offset, LANES) - own, nearness[move], nudge)

@@ -5,24 +5,23 @@ from typing import Any
 import numpy as np
 
 from ..runtime.compile import helper, kernel
-from ..runtime.vector import _intrinsic, _shuffle, _Vector, every, load, store
+from ..runtime.vector import every, load, store
+from ..runtime.vector_type import VectorOf, constant, intrinsic, shuffle
 
 _LANES = 16
 
 
-@_intrinsic
+@intrinsic
 def _weave(_: Any, a: Any, b: Any, c: Any, step: Any) -> Any:
     """``a[0], b[0], c[0], a[1], ...`` for a constant `step` of 1; from the last lanes backwards for -1."""
-    if not hasattr(step, "literal_value"):
-        return None
     lanes = a.lanes
-    picks = [part * lanes + lane for lane in range(lanes)[:: step.literal_value] for part in range(3)]
+    picks = [part * lanes + lane for lane in range(lanes)[:: constant(step)] for part in range(3)]
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        front = _shuffle(builder, args[0], range(2 * lanes), args[1])
-        return _shuffle(builder, front, picks, _shuffle(builder, args[2], [*range(lanes)] * 2))
+        front = shuffle(builder, args[0], range(2 * lanes), args[1])
+        return shuffle(builder, front, picks, shuffle(builder, args[2], [*range(lanes)] * 2))
 
-    return _Vector(a.lane, 3 * lanes)(a, b, c, step), emit
+    return VectorOf(a.lane, 3 * lanes)(a, b, c, step), emit
 
 
 @helper

@@ -7,13 +7,14 @@ from numba import types
 
 from ..runtime.arrays import empty
 from ..runtime.compile import helper, kernel
-from ..runtime.vector import _intrinsic, _Vector, bits, count_bits, load, store
+from ..runtime.vector import bits, count_bits, load, store
+from ..runtime.vector_type import VectorOf, intrinsic
 
 
-@_intrinsic
+@intrinsic
 def _mask_of(_: Any, word: Any) -> Any:
     """The inverse of `bits`."""
-    result = _Vector(types.boolean, 64)
+    result = VectorOf(types.boolean, 64)
     return result(types.int64), lambda c, builder, _, args: builder.bitcast(args[0], c.get_value_type(result))
 
 

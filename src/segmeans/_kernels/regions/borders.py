@@ -90,9 +90,7 @@ def draw_borders(
     rivals, table = empty(17, np.int16), empty((16, 5 + bands.size), np.float32)
     for row in range(first, last):
         upper, lower = first_pixel(row, height, rows), first_pixel(row + 1, height, rows)
-        for column in range(
-            sole.size
-        ):  # The one region of a column's four cells, or -1 if they have several.
+        for column in range(sole.size):  # The one region of its four cells, or -1 if they have several.
             owner = owners[np.uint64(basins[row, column])]
             for dy in range(1, 4):
                 owner = owner if owners[np.uint64(basins[row + dy, column])] == owner else -1

@@ -130,11 +130,8 @@ def merge(
     The graph is from `unite_borders`, and areas and lengths are positive.
     """
     count, edges = histograms.shape[0], ends.shape[0]
-    owners, areas, roots = (
-        empty(count, np.int32),
-        empty(count, np.float32),
-        empty(histograms.shape, histograms),
-    )
+    owners, areas = empty(count, np.int32), empty(count, np.float32)
+    roots = empty(histograms.shape, histograms)
     outlines, seen = zeros(count, np.float64), np.full(count, -1, np.int32)
     # A region's edges are a linked list. Link 2e + s stands for edge e as seen from ends[e, s].
     heads, links, sides = np.full(count, -1, np.int32), empty(2 * edges, np.int32), ends.reshape(-1)
@@ -158,11 +155,8 @@ def merge(
         a, b = ends[edge, 0], ends[edge, 1]
         join(owners, a, b)
         _set_cost(costs, lows, edge, np.inf)
-        store(
-            histograms,
-            a * CLASSES,
-            load(histograms, a * CLASSES, CLASSES) + load(histograms, b * CLASSES, CLASSES),
-        )
+        both = load(histograms, a * CLASSES, CLASSES) + load(histograms, b * CLASSES, CLASSES)
+        store(histograms, a * CLASSES, both)
         _describe(histograms, a, areas, roots)
         # a takes over b's edges. Two edges to the same neighbour become one.
         degree, outline = 0, 0.0

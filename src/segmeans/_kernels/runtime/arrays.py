@@ -10,7 +10,7 @@ from typing import Any
 from numba import types
 from numba.core import cgutils
 
-from .vector import _intrinsic, _lane_type
+from .vector_type import intrinsic, lane_type
 
 
 def _strides(context: Any, builder: Any, item: Any, lengths: list[Any]) -> list[Any]:
@@ -26,7 +26,7 @@ def _strides(context: Any, builder: Any, item: Any, lengths: list[Any]) -> list[
 def _allocator(cleared: bool) -> Callable[..., Any]:
     def function(_: Any, shape: Any, kind: Any) -> Any:
         several = isinstance(shape, types.BaseTuple)
-        result = types.Array(_lane_type(kind), len(shape) if several else 1, "C")
+        result = types.Array(lane_type(kind), len(shape) if several else 1, "C")
 
         def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
             item, array = context.get_data_type(result.dtype), context.make_array(result)(context, builder)
@@ -43,7 +43,7 @@ def _allocator(cleared: bool) -> Callable[..., Any]:
 
         return result(types.UniTuple(types.intp, result.ndim) if several else types.intp, kind), emit
 
-    return _intrinsic(function)
+    return intrinsic(function)
 
 
 empty, zeros = _allocator(False), _allocator(True)

@@ -64,10 +64,8 @@ def count_bins(values: np.ndarray, keep: np.ndarray, low: float, density: float,
                 word = fixed & (1 << FRACTION_BITS) - 1 | 1 << COUNT_SHIFT
                 if kept != -1:
                     live = load(keep, first + at, 16) != 0
-                    fixed, word = (
-                        where(live, fixed, cast(iota(16), np.uint64) << FRACTION_BITS),
-                        where(live, word, 0),
-                    )
+                    fixed = where(live, fixed, cast(iota(16), np.uint64) << FRACTION_BITS)
+                    word = where(live, word, 0)
                 store(bins, waiting + at, _slot(minimum(cast(fixed >> FRACTION_BITS, np.uint32), last)))
                 store(words, waiting + at, word)
             if kept == -1 and is_flat(values, first):

@@ -12,7 +12,6 @@ import numpy as np
 from ..runtime.arrays import empty
 from ..runtime.compile import helper, kernel, routine
 from ..runtime.vector import (
-    REGISTER_BITS,
     Vector,
     bits,
     cast,
@@ -26,6 +25,7 @@ from ..runtime.vector import (
     total,
     where,
 )
+from ..runtime.vector_type import REGISTER_BITS
 
 # Most cells are small, and their seven running sums must fit in registers.
 _LANES = 16 if REGISTER_BITS == 512 else 8

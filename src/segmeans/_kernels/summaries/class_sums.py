@@ -8,22 +8,23 @@ from numba import types
 from ..label.counts import count_labels
 from ..runtime.arrays import empty, zeros
 from ..runtime.compile import kernel
-from ..runtime.vector import _intrinsic, _shuffle, load, splat, store
+from ..runtime.vector import load, splat, store
+from ..runtime.vector_type import intrinsic, shuffle
 
 
-@_intrinsic
+@intrinsic
 def _transpose(_: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
     """The columns of four rows of four lanes."""
     result = types.UniTuple(a, 4)
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         pairs = [
-            _shuffle(builder, x, (at, at + 4, at + 1, at + 5), y)
+            shuffle(builder, x, (at, at + 4, at + 1, at + 5), y)
             for at in (0, 2)
             for x, y in (args[:2], args[2:])
         ]
         columns = [
-            _shuffle(builder, x, (at, at + 1, at + 4, at + 5), y)
+            shuffle(builder, x, (at, at + 1, at + 4, at + 5), y)
             for x, y in (pairs[:2], pairs[2:])
             for at in (0, 2)
         ]

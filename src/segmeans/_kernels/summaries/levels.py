@@ -84,11 +84,8 @@ def quantile_spreads(levels: np.ndarray, counts: np.ndarray, groups: int, unit: 
         moment, square = total(moments), total(squares)
         while at < levels.size and seen < (group + 1) * share:
             gap = (levels[at] - levels[start]) / unit
-            weight, moment, square = (
-                weight + counts[at],
-                moment + gap * counts[at],
-                square + gap * gap * counts[at],
-            )
+            weight += counts[at]
+            moment, square = moment + gap * counts[at], square + gap * gap * counts[at]
             seen += counts[at]
             at += 1
         if weight:

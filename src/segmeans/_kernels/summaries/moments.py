@@ -35,28 +35,19 @@ def row_moments(planes: np.ndarray, count: int, moments: np.ndarray) -> None:
         for at in range(start, stop, LANES):
             some = load(planes, at, LANES)
             seen += count_bits(bits(some == some))
-            sums, lows, highs = (
-                where(some == some, sums + some, sums),
-                minimum(some, lows),
-                maximum(some, highs),
-            )
+            sums = where(some == some, sums + some, sums)
+            lows, highs = minimum(some, lows), maximum(some, highs)
         low, high = least(lows), greatest(highs)
         # A second pass about a rough mean corrects it, and cancels nothing.
         rough = np.float32(min(max(total(sums) / seen, low), high) if seen else 0.0)
         sums = squares = zero
         for at in range(start, stop, LANES):
             gap = load(planes, at, LANES) - rough
-            sums, squares = (
-                where(gap == gap, sums + gap, sums),
-                where(gap == gap, fma(gap, gap, squares), squares),
-            )
+            sums = where(gap == gap, sums + gap, sums)
+            squares = where(gap == gap, fma(gap, gap, squares), squares)
         shift = total(cast(sums, np.float64)) / max(seen, 1)
-        moments[COUNT, row], moments[MEAN, row], moments[LOW, row], moments[HIGH, row] = (
-            seen,
-            rough + shift,
-            low,
-            high,
-        )
+        moments[COUNT, row], moments[MEAN, row] = seen, rough + shift
+        moments[LOW, row], moments[HIGH, row] = low, high
         moments[SQUARES, row] = max(total(cast(squares, np.float64)) - seen * shift * shift, 0.0)
 
 
@@ -103,9 +94,8 @@ def note_distinct(planes: np.ndarray, count: int, keep: np.ndarray, found: np.nd
         index, stop = 0, size
         while index < stop:
             middle = (index + stop) // 2
-            index, stop = (
-                (middle + 1, stop) if _compare(planes, point, found, middle) > 0 else (index, middle)
-            )
+            beyond = _compare(planes, point, found, middle) > 0
+            index, stop = (middle + 1, stop) if beyond else (index, middle)
         if index == size or _compare(planes, point, found, index):
             for later in range(size, index - 1, -1):
                 for row in range(found.shape[1]):
