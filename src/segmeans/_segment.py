@@ -98,14 +98,14 @@ def fit(
     for image in _each(images):
         options = (mask, nodata, channel_axis, channels, source and source.layout)
         if is_dask(image):
-            from ._dask import fit_blocks, read_blocks, source_of, summarise_blocks
+            from ._dask import find_source, fit_blocks, read_blocks, summarise_blocks
 
             blocks = read_blocks(image, *options).settled()
             layout = blocks.layout
             chosen = find_method(method, layout.depth)
             if image is images:
                 return Model(fit_blocks(blocks, chosen, k)[0])
-            source = source or source_of(blocks)
+            source = source or find_source(blocks)
             source.check_kind(blocks.array.dtype)
             part = summarise_blocks(blocks, chosen, k, source)
         else:

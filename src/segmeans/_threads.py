@@ -16,12 +16,13 @@ Result = TypeVar("Result")
 _WORTH_SHARING_NS = 500_000
 
 
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def _default_threads() -> int:
     asked = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
-    if asked.isdecimal() and int(asked) > 0:
-        return int(asked)
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, 8)
+    return int(asked) if asked.isdecimal() and int(asked) > 0 else min(usable_cores(), 8)
 
 
 _threads = _default_threads()
@@ -86,6 +87,13 @@ def even_step(size: int, cost: float, most: int = 1 << 24, turns: int = 4) -> in
     turns = min(max(int(2 * size * cost / (_threads * _WORTH_SHARING_NS)), 1), turns)
     shares = _threads * max(-(-size // (_threads * most)), turns)
     return -(-size // shares)
+
+
+def share_out(
+    job: Callable[[int, int], Result], size: int, cost: float, most: int = 1 << 24, turns: int = 4
+) -> list[Result]:
+    """The results of `over_slices` with an `even_step`."""
+    return list(over_slices(job, size, even_step(size, cost, most, turns), cost))
 
 
 def _submit(future: Future[Result], job: Callable[[int, int], Result], start: int, stop: int) -> None:

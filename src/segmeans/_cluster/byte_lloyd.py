@@ -8,7 +8,7 @@ import numpy as np
 from .._kernels.cluster.byte_sums import NO_CLASS, narrow_to_bytes, update_sums
 from .._kernels.cluster.centers import snap_to_grid
 from .._pixels import read_only
-from .._threads import even_step, over_slices
+from .._threads import share_out
 from .lloyd import run_ahead
 
 _FEWEST_COLOURS = 4096  # Fewer points than this are quick anyway.
@@ -40,8 +40,7 @@ def as_colours(rows: np.ndarray, k: int) -> np.ndarray | None:
     def job(start: int, stop: int) -> bool:
         return narrow_to_bytes(values[start:stop], narrowed[start:stop])
 
-    fits = list(over_slices(job, values.size, even_step(values.size, 0.1), 0.1))
-    return read_only(narrowed.reshape(-1, 3)) if all(fits) else None
+    return read_only(narrowed.reshape(-1, 3)) if all(share_out(job, values.size, 0.1)) else None
 
 
 def byte_lloyd(

@@ -95,8 +95,7 @@ def find_pillars(rows: np.ndarray, k: int, weights: np.ndarray | None, alpha: fl
     size, dims = rows.shape
     planes = _planes(rows, weights)
     state, mean = np.empty((3, planes.shape[1])), np.empty((dims, 1))
-    reach, limit = start_scores(planes, size, beta, mean, state)
-    weight = size if weights is None else float(planes[-1].sum())
+    reach, limit, weight = start_scores(planes, size, beta, mean, state)
     enough = min(alpha * weight / min(k, 1e300), 2.0 * weight)
     pillars, found, rejected = np.empty(min(k, size), np.int64), 0, 0
 

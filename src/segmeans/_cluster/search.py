@@ -34,8 +34,8 @@ def _pillars(cells: Points, k: int) -> np.ndarray:
     """The (k, dims) Pillar seeds of cells, which are few enough for a pass over them for each candidate."""
     planes = cells.planes if cells.rows == cells.dims else cells.planes[[*range(cells.dims), -1]]
     state, chosen = np.empty((3, planes.shape[1])), np.zeros(k, np.int64)
-    _, limit = start_scores(planes, cells.size, _BETA, np.empty((cells.dims, 1)), state)
-    try_candidates(planes, cells.size, state, limit, _ALPHA * planes[-1].sum() / k, chosen, cells.size + 1)
+    _, limit, weight = start_scores(planes, cells.size, _BETA, np.empty((cells.dims, 1)), state)
+    try_candidates(planes, cells.size, state, limit, _ALPHA * weight / k, chosen, cells.size + 1)
     return planes[:-1].take(chosen, axis=1).T.copy()
 
 

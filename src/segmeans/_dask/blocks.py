@@ -4,7 +4,6 @@ import functools
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
-import dask
 import dask.array as da
 import numpy as np
 
@@ -13,6 +12,7 @@ from .._pixels.arrays import as_mask, check_dtype
 from .._pixels.left_out import opaque_for
 from .._pixels.reading import check_mask_shape, settle_layout
 from .on_demand import on_demand
+from .sums import boxed, one_each, tree_sum
 
 Part = TypeVar("Part")
 Inside = tuple[slice, ...]  # The part of a block that is its own, not its neighbours'.
@@ -38,11 +38,10 @@ class Blocks(NamedTuple):
         self, job: Callable[[Pixels, Inside], Part], add: Callable[[Part, Part], Part], halo: int = 0
     ) -> Any:
         """The lazy sum of ``job(pixels, inside)`` over blocks with `halo` pixels of their neighbours."""
-        shape = tuple((1,) * count for count in self.array.numblocks[:-1])
-        parts = self._map(functools.partial(_boxed, job), halo, shape, object)
-        fold = functools.partial(_fold, add)
-        whole = da.reduction(parts, fold, fold, keepdims=True, dtype=object, split_every=8, meta=parts._meta)
-        return dask.delayed(np.ndarray.item)(whole)
+        counts = self.array.numblocks[:-1]
+        return tree_sum(
+            self._map(functools.partial(boxed, job, len(counts)), halo, one_each(counts), object), add
+        )
 
     def map(self, job: Callable[..., np.ndarray], dtype: Any, halo: int, *shared: Any) -> Any:
         """The lazy array whose blocks are ``job(pixels, inside, *shared)``, where `shared` may be lazy."""
@@ -155,25 +154,8 @@ class _Run:
             greatest = greatest if _tells_alpha(np.asarray(block), greatest, self.guessed) else float(alpha())
             layout = _with_alpha(layout, self.guessed, greatest, block.dtype)
         pixels = read_block(block, mask, layout)
+        axes = zip(self.depths, block_id, self.counts, pixels.shape, strict=False)
         inside = tuple(
-            slice(depth if at else 0, length - (depth if at < count - 1 else 0))
-            for depth, at, count, length in zip(
-                self.depths, block_id, self.counts, pixels.shape, strict=False
-            )
+            slice(depth * (at > 0), size - depth * (at < count - 1)) for depth, at, count, size in axes
         )
         return self.job(pixels, inside, *shared)
-
-
-def _box(value: Any, axes: int) -> np.ndarray:
-    """Any object as an array of one element, since Dask's reductions take only arrays."""
-    box = np.empty(1, object)
-    box[0] = value
-    return box.reshape((1,) * axes)
-
-
-def _boxed(job: Callable[[Pixels, Inside], Any], pixels: Pixels, inside: Inside) -> np.ndarray:
-    return _box(job(pixels, inside), len(inside))
-
-
-def _fold(add: Callable[[Any, Any], Any], parts: np.ndarray, axis: Any, keepdims: bool) -> np.ndarray:
-    return _box(functools.reduce(add, parts.flat), parts.ndim) if parts.size else parts

@@ -4,11 +4,11 @@ import functools
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-import dask
 import dask.array as da
 import numpy as np
 
 from .._pixels import as_array
+from .sums import boxed, one_each, tree_sum
 
 Part = TypeVar("Part")
 
@@ -22,11 +22,9 @@ def lazy_array(image: Any) -> Any:
 
 def sum_blocks(array: Any, job: Callable[[np.ndarray], Part], add: Callable[[Part, Part], Part]) -> Part:
     """The sum of ``job(block)`` over all blocks, whose sizes need not be known."""
-    parts = [dask.delayed(job)(block) for block in array.to_delayed().flat]
-    fold = dask.delayed(functools.partial(functools.reduce, add))
-    while len(parts) > 1:
-        parts = [fold(parts[at : at + 8]) for at in range(0, len(parts), 8)]
-    return parts[0].compute()
+    array = da.atleast_1d(array)
+    part, meta = functools.partial(boxed, job, array.ndim), np.empty((0,) * array.ndim, object)
+    return tree_sum(array.map_blocks(part, chunks=one_each(array.numblocks), meta=meta), add).compute()
 
 
 def map_windows(

@@ -22,7 +22,7 @@ def segment_blocks(image: Any, k: int, method: Any, options: tuple[Any, ...], ou
     return label_lazily(Model(classifier), classifier, blocks, explained=chosen.explain(summary, classifier))
 
 
-def source_of(blocks: Blocks) -> Source:
+def find_source(blocks: Blocks) -> Source:
     """The `Source` of settled blocks. For 64-bit integers this takes a pass."""
     dtype, origin = blocks.array.dtype, None
     if dtype.kind in "ui" and dtype.itemsize == 8:
@@ -37,7 +37,7 @@ def summarise_blocks(blocks: Blocks, method: Method, k: int, source: Source) -> 
 
 def fit_blocks(blocks: Blocks, method: Method, k: int) -> tuple[Classifier, Any]:
     """The classes, and the summary that they come from."""
-    source = source_of(blocks)
+    source = find_source(blocks)
     summary = summarise_blocks(blocks, method, k, source)
     classifier = method.solve(summary, k, source)
     if isinstance(method, Pillar):

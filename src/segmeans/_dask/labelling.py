@@ -19,6 +19,7 @@ from .._summaries.levels import count_levels
 from .._summaries.survey import Tally
 from .blocks import Blocks, Inside, read_blocks, refuse_out
 from .on_demand import on_demand
+from .sums import one_each
 
 
 class LazySegmentation(Segmentation):
@@ -65,13 +66,8 @@ def label_lazily(
     labels = blocks.map(
         functools.partial(_label, classifier, scale), label_dtype(classifier.asked), rule.halo, evidence
     )
-    each = labels.map_blocks(
-        _count,
-        k,
-        chunks=(*((1,) * count for count in labels.numblocks), (k,)),
-        new_axis=labels.ndim,
-        meta=np.empty((0,) * (labels.ndim + 1), np.int64),
-    )
+    chunks, meta = (*one_each(labels.numblocks), (k,)), np.empty((0,) * (labels.ndim + 1), np.int64)
+    each = labels.map_blocks(_count, k, chunks=chunks, new_axis=labels.ndim, meta=meta)
     total = means = None
     if rule.within < math.inf:
         total = da.from_delayed(blocks.sum(_kept, operator.add), (), np.int64)

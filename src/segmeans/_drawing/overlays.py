@@ -18,10 +18,8 @@ def shown_image(image: Any, shape: tuple[int, ...], layout: Layout | None, chann
     pixels = _read(image, shape, layout, channels)
     size, depth = pixels.size, min(pixels.depth, 3)
     order = slice(2, None, -1) if pixels.layout.reversed else slice(depth)
-    samples = [np.empty((0, depth))]
-    for start in range(0, size, max(size // _RUNS, _RUN_LENGTH)):
-        values, keep = pixels.block(start, min(start + _RUN_LENGTH, size))
-        samples.append((values[keep != 0] if keep.size else values)[:, order])
+    starts = range(0, size, max(size // _RUNS, _RUN_LENGTH))
+    samples = [np.empty((0, depth)), *(pixels.kept_values(at, at + _RUN_LENGTH)[:, order] for at in starts)]
     bands = pixels.depth > 1 and not pixels.layout.colour
     window = find_window(np.concatenate(samples), pixels.array.dtype, bands, 0.1)
     shown = np.empty((size, 3), np.uint8)

@@ -11,14 +11,12 @@ from .._kernels.foreground.cells import CELL
 from .._kernels.foreground.resizing import double_canvas, halve_canvas
 from .._kernels.foreground.specks import despeckle
 from .._pixels import Pixels
-from .._threads import even_step, over_slices
+from .._threads import share_out
 
 Result = TypeVar("Result")
 
 _STRIP = 1 << 17  # Pixels that stay in the second-level cache with what is made of them.
-_REACH = (
-    32  # Values this many spans beyond those of a sample are clipped, so that the rest keep their detail.
-)
+_REACH = 32  # Values this many spans beyond a sample's are clipped, so that the rest keep their detail.
 
 
 class Canvases(NamedTuple):
@@ -48,8 +46,7 @@ class Canvases(NamedTuple):
             places = (divmod(at, strips) for at in range(start, stop))
             return [job(plane, at * rows, min(at * rows + rows, height)) for plane, at in places]
 
-        cost = 0.5 * min(rows, height) * stride
-        parts = over_slices(some, count * strips, even_step(count * strips, cost, 32), cost)
+        parts = share_out(some, count * strips, 0.5 * min(rows, height) * stride, 32)
         return [each for part in parts for each in part]
 
     @property
@@ -92,9 +89,7 @@ def make_canvases(pixels: Pixels) -> Canvases:
         for at, _, values, keep in pixels.blocks(start, stop):
             fill_canvas(values, keep, scale, weights, at, width, canvases.planes)
 
-    cost = 0.2 * pixels.depth
-    for _ in over_slices(job, pixels.size, even_step(pixels.size, cost, (1 << 24) // pixels.depth), cost):
-        pass
+    share_out(job, pixels.size, 0.2 * pixels.depth, (1 << 24) // pixels.depth)
     return canvases
 
 

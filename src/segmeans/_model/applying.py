@@ -27,13 +27,16 @@ def prepared(classifier: Classifier, pixels: Pixels) -> Classifier:
 
 def apply(classifier: Classifier, pixels: Pixels, labels: np.ndarray) -> Labelled:
     """Fill flat `labels` by a `prepared` classifier, and measure what the result needs besides."""
-    rule, counts = classifier.rule, classifier.label(pixels, labels)
+    rule = classifier.rule
     if rule.has_centers:
+        counts = classifier.label(pixels, labels)
         return Labelled(classifier, counts, total=pixels.kept() if rule.within < np.inf else None)
-    grey = classifier.source.grey(pixels)
+    grey = classifier.source.grey(pixels, labels)
     if rule.thresholds is None or (grey.dtype.kind == "f" and grey.size):
+        counts = classifier.label(grey, labels)
         return Labelled(classifier, counts, means=class_means(tally_classes(grey, labels, classifier.k)))
     levels = count_levels(grey, classifier.k)  # Exact for 8 and 16 bits, and quicker.
+    counts = classifier.label(grey, labels)  # Only now, as the grey may be stored in the labels.
     explained = functools.partial(explained_by_thresholds, levels, rule.thresholds)
     return Labelled(classifier, counts, explained, means=class_means(tally_levels(levels, rule.thresholds)))
 

@@ -6,6 +6,11 @@ from .._summaries.levels import Levels
 from .._summaries.survey import Tally
 
 
+def nothing_explained() -> float:
+    """For at most one class."""
+    return 0.0
+
+
 def explained_by_thresholds(levels: Levels, thresholds: np.ndarray) -> float:
     """From the levels of one channel."""
     if levels.values.size < 2:
@@ -15,7 +20,7 @@ def explained_by_thresholds(levels: Levels, thresholds: np.ndarray) -> float:
         values /= values[-1] or 1
         classes = thresholds.searchsorted(levels.values)
         tally = _tally(values, levels.counts, classes, thresholds.size + 1)
-        error = float(np.square(values - tally.means[classes, 0]) @ levels.counts)
+        error = Levels(values, levels.counts).error(tally.means[classes, 0])
     return explained_by_centers(tally.means, tally.counts, error)
 
 

@@ -7,8 +7,9 @@ import numpy as np
 
 from .._kernels.label.paint import paint
 from .._pixels import Layout, as_array, check_out, read_only
+from .._pixels.dtypes import white, whole_range
 from .._pixels.slices import rectangles
-from .._threads import even_step, over_slices
+from .._threads import share_out
 
 
 class Canvas(NamedTuple):
@@ -16,11 +17,6 @@ class Canvas(NamedTuple):
 
     layout: Layout
     dtype: np.dtype
-
-    @property
-    def white(self) -> float:
-        """Full brightness, and full opacity."""
-        return int(np.iinfo(self.dtype).max) if self.dtype.kind in "ui" else 1
 
     def shape(self, labels: tuple[int, ...]) -> tuple[int, ...]:
         """The shape of the image whose labels have this shape."""
@@ -48,23 +44,21 @@ class Canvas(NamedTuple):
             return all(
                 not math.isfinite(v) or abs(v) <= float(np.finfo(self.dtype).max) * (1 + 1e-7) for v in values
             )
-        low = np.iinfo(self.dtype).min if self.dtype.kind == "i" else 0
-        return all(low <= value <= self.white and value == int(value) for value in values)
+        low, high = whole_range(self.dtype)
+        return all(low <= value <= high and value == int(value) for value in values)
 
     def palette(self, centers: np.ndarray, origin: int, fill: Any) -> np.ndarray:
         """A pixel for each of (k, 1 or depth) centres in the image's channel order, then one for `fill`."""
         fill = self._default_fill() if fill is None else fill
-        palette = np.full((len(centers) + 1, self.layout.count), self.white, self.dtype)
+        palette = np.full((len(centers) + 1, self.layout.count), white(self.dtype), self.dtype)
         palette[-1] = self.colour(fill, 0)
         if self.dtype.kind == "f":
             top = float(np.finfo(np.float64 if self.dtype.itemsize > 8 else self.dtype).max)
             colours = np.clip(centers + float(origin), -top, top)
         elif self.dtype.itemsize < 8:
-            low = np.iinfo(self.dtype).min if self.dtype.kind == "i" else 0
-            colours = np.clip(np.rint(centers + float(origin)), low, self.white)
+            colours = np.clip(np.rint(centers + float(origin)), *whole_range(self.dtype))
         else:  # Python's integers lose none of the 64 bits.
-            whole = np.frompyfunc(int, 1, 1)(np.rint(centers)) + origin
-            colours = np.clip(whole, int(np.iinfo(self.dtype).min), self.white)
+            colours = np.clip(np.frompyfunc(int, 1, 1)(np.rint(centers)) + origin, *whole_range(self.dtype))
         palette[:-1, : self.layout.depth] = colours
         return palette
 
@@ -110,6 +104,4 @@ def _paint(labels: np.ndarray, palette: np.ndarray, target: np.ndarray) -> None:
         for piece in rectangles(target, target.ndim - 1, start, stop):
             piece[...], rows = rows[: piece.size // count].reshape(piece.shape), rows[piece.size // count :]
 
-    step = even_step(labels.size, 0.7, (1 << (26 if direct else 19)) // palette[0].nbytes)
-    for _ in over_slices(job, labels.size, step, 0.7):
-        pass
+    share_out(job, labels.size, 0.7, (1 << (26 if direct else 19)) // palette[0].nbytes)

@@ -97,21 +97,13 @@ class ScaleCheck:
     def evidence(self, pixels: Pixels) -> Evidence:
         found = [Evidence()]
         for start in range(0, pixels.size, pixels.step):
-            values, keep = pixels.block(start, min(start + pixels.step, pixels.size))
-            values = (values[keep != 0] if keep.size else values)[:, : pixels.depth]
+            values = pixels.kept_values(start, start + pixels.step)
             if values.size:
                 low, high, levels = float(values.min()), float(values.max()), np.clip(values, 0, 1) * 255.0
-                found.append(
-                    Evidence(
-                        low,
-                        high,
-                        values.size,
-                        int(np.count_nonzero(values > 0)),
-                        int(np.count_nonzero(values > self._limit)),
-                        bool(np.abs(levels - np.rint(levels)).max() < 1e-3),
-                        bool(((values > 0) & (values < 1)).any()),
-                    )
-                )
+                positive, too_large = (int(np.count_nonzero(values > least)) for least in (0, self._limit))
+                in_255ths = bool(np.abs(levels - np.rint(levels)).max() < 1e-3)
+                fractional = bool(((values > 0) & (values < 1)).any())
+                found.append(Evidence(low, high, values.size, positive, too_large, in_255ths, fractional))
         return functools.reduce(Evidence.joined, found)
 
     def judge(self, seen: Evidence) -> None:

@@ -11,6 +11,7 @@ from .. import _drawing
 from .._arguments import whole_number
 from .._pixels import Layout, Pixels, as_array, check_out, is_dask
 from .._pixels.arrays import from_pillow, is_pillow
+from .._pixels.dtypes import white
 from .classifier import Labelled, label_dtype
 from .render import Canvas, render
 from .smoothing import majority_vote
@@ -113,7 +114,7 @@ class Segmentation:
             canvas = Canvas(Layout(None, None, 1, None), image.dtype)
         if fill is None and image.dtype.kind == "f" and image.size:
             fill = max(float(np.where(np.isfinite(image), image, 1).max()), 1)
-        pixel = canvas.colour(canvas.white if fill is None else fill, canvas.white)
+        pixel = canvas.colour(white(image.dtype) if fill is None else fill, white(image.dtype))
         axis, chosen = canvas.layout.axis, self.labels == label
         if axis is not None:
             chosen, pixel = np.expand_dims(chosen, axis), pixel.reshape(canvas.shape((1,) * self.labels.ndim))

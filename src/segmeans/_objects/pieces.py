@@ -7,7 +7,7 @@ import numpy as np
 from .._kernels.objects.runs import connect, overlaps, paint_runs
 from .._kernels.objects.union_find import number_sets
 from .._pixels.slices import rectangles
-from .._threads import even_step, over_slices
+from .._threads import share_out
 from .runs import Runs, rows_in
 
 FACES = np.array([[0, 0, 1], [0, 1, 0], [1, 0, 0]])
@@ -80,10 +80,7 @@ class Pieces(NamedTuple):
             for part in () if direct else rectangles(array, len(shape), start, stop):
                 part[...], flat = flat[: part.size].reshape(part.shape), flat[part.size :]
 
-        cost = 0.05 * array.itemsize * width
-        step = even_step(rows, cost, rows_in(1 << 22 if direct else 1 << 17, width))
-        for _ in over_slices(job, rows, step, cost):
-            pass
+        share_out(job, rows, 0.05 * array.itemsize * width, rows_in(1 << 22 if direct else 1 << 17, width))
         return out
 
 

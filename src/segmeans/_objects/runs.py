@@ -10,7 +10,7 @@ import numpy as np
 from .._kernels.objects.runs import find_runs
 from .._pixels import read_only
 from .._pixels.slices import flat_slice
-from .._threads import even_step, over_slices
+from .._threads import over_slices, share_out
 
 MOST = 2**31 - 1  # Runs, columns and labels are numbered in int32.
 _PIXELS = 1 << 22  # Taken in one kernel call, so that Ctrl-C is soon noticed.
@@ -101,8 +101,8 @@ def read_runs(mask: np.ndarray, binary: bool = False) -> Runs:
         count = 0
         for firsts, *_ in over_slices(functools.partial(job, listed=False), rows, small, cost):
             check_count(count := count + int(firsts[-1]))
-    step = even_step(rows, cost, rows_in(_PIXELS, width) if mask.flags.c_contiguous else small)
-    return gather_runs(shape, over_slices(job, rows, step, cost))
+    most = rows_in(_PIXELS, width) if mask.flags.c_contiguous else small
+    return gather_runs(shape, share_out(job, rows, cost, most))
 
 
 def gather_runs(shape: tuple[int, ...], bands: Iterable[Rows]) -> Runs:

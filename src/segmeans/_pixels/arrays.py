@@ -96,9 +96,7 @@ def as_weights(value: Any, count: int, name: str = "weights") -> np.ndarray | No
         return None
     if np.ma.is_masked(value):
         raise ValueError(f"{name} has masked entries; pass {name}.filled(0) to leave those points out")
-    weights = np.array(
-        as_array(name, value), np.float64, ndmin=1
-    )  # A copy, so that it stays as it was checked.
+    weights = np.array(as_array(name, value), np.float64, ndmin=1)  # A copy stays as it was checked.
     if weights.shape != (count,):
         raise ValueError(f"{name} has shape {weights.shape}; pass one weight a point, shape {(count,)}")
     if not (weights.min() >= 0 and 0 < weights.max() < np.inf):

@@ -12,6 +12,16 @@ KERNEL_DTYPES = {
 }
 
 
+def whole_range(dtype: np.dtype) -> tuple[int, int]:
+    """The least and greatest value of an integer dtype; 0 and 1 for any other."""
+    return (int(np.iinfo(dtype).min), int(np.iinfo(dtype).max)) if dtype.kind in "ui" else (0, 1)
+
+
+def white(dtype: np.dtype) -> int:
+    """Full brightness, and full opacity."""
+    return whole_range(dtype)[1]
+
+
 def convert(stored: np.ndarray, origin: int) -> tuple[np.ndarray, np.ndarray]:
     """Two read-only, contiguous forms in native byte order: the values as they are, and less `origin`.
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from .._kernels.pixels.channel_flags import any_channel, keep_colours
 from .arrays import a_few, read_only
+from .dtypes import whole_range
 from .layout import Layout
 
 Test = Callable[[np.ndarray], np.ndarray]  # From a (pixels, channels) block to whether each pixel is kept.
@@ -83,7 +84,7 @@ def _as_stored(nodata: float | tuple[float, ...], dtype: np.dtype) -> np.ndarray
     """One value, or one for each channel, as the image would hold it; None if it cannot."""
     values = nodata if isinstance(nodata, tuple) else (nodata,)
     if dtype.kind != "f":
-        low, high = (0, 1) if dtype.kind == "b" else (np.iinfo(dtype).min, np.iinfo(dtype).max)
+        low, high = whole_range(dtype)
         if not all(low <= value <= high and value == math.floor(value) for value in values):
             return None
     with np.errstate(over="ignore", under="ignore"):  # A tag of -3.4e38 means the float32 nearest to it.

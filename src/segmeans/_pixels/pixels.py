@@ -11,7 +11,7 @@ from .._kernels.pixels.keep_bits import pack_keep, unpack_keep
 from .._kernels.pixels.sampling import gather_rows, locate_ranks, spread_ranks
 from .._kernels.pixels.to_grey import band_mean, luma, luma_of_bytes
 from .._kernels.pixels.value_range import value_range
-from .._threads import even_step, over_slices
+from .._threads import share_out
 from .arrays import read_only
 from .dtypes import FLOAT64, KERNEL_DTYPES, UINT8, convert
 from .layout import GREY, RGB, Layout
@@ -139,8 +139,7 @@ class Pixels:
                 end = min(at + step, stop)
                 self._grey_of(self._stored(at, end)[1], room[at:end])
 
-        for _ in over_slices(job, self.size, even_step(self.size, 0.2), 0.2):
-            pass
+        share_out(job, self.size, 0.2)
         return Pixels(room.reshape(self.shape), self.shape, GREY, self.mask)
 
     def assumed_finite(self) -> "Pixels":
@@ -174,6 +173,11 @@ class Pixels:
         exact, values = self._stored(start, stop)
         keep = EVERY_PIXEL if self.whole else self._keep(exact, start, stop)
         return self._grey_of(values), keep
+
+    def kept_values(self, start: int, stop: int) -> np.ndarray:
+        """The (pixels, depth) values of a range that may run past the end, without those left out."""
+        values, keep = self.block(start, min(stop, self.size))
+        return (values.compress(keep, axis=0) if keep.size else values)[:, : self.depth]
 
     def take(self, positions: np.ndarray) -> np.ndarray:
         """The rows of `block`'s values at these positions, without copying any others."""
@@ -317,9 +321,8 @@ class Pixels:
         def job(start: int, stop: int) -> list[tuple[float, float, bool]]:
             return [value_range(values, keep, self.depth) for _, _, values, keep in self.blocks(start, stop)]
 
-        cost = 0.1 * self.layout.count
-        step = even_step(self.size, cost, _MOST_AT_ONCE // self.layout.count)
-        found = [each for part in over_slices(job, self.size, step, cost) for each in part]
+        parts = share_out(job, self.size, 0.1 * self.layout.count, _MOST_AT_ONCE // self.layout.count)
+        found = [each for part in parts for each in part]
         if len(found) == 1:
             return found[0]
         lows, highs, finite = zip((math.inf, -math.inf, True), *found, strict=True)

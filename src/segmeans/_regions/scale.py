@@ -92,9 +92,7 @@ def _pairs(pixels: Pixels) -> tuple[np.ndarray, np.ndarray]:
     height, width = pixels.shape
     step = height // _ROWS
     spans = [(y * width, (y + 1) * width) for y in range(0, height, step)] if step > 1 else [(0, pixels.size)]
-    blocks = (pixels.block(*span) for span in spans)
-    rows = np.concatenate([values.compress(keep, axis=0) if keep.size else values for values, keep in blocks])
-    rows = np.ascontiguousarray(rows[:, : pixels.depth])
+    rows = np.concatenate([pixels.kept_values(*span) for span in spans])
     return np.maximum(rows[1:], rows[:-1]).ravel(), np.minimum(rows[1:], rows[:-1]).ravel()
 
 

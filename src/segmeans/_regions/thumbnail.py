@@ -43,6 +43,5 @@ def make_thumbnail(pixels: Pixels, kept: int) -> Thumbnail:
         values = scale.apply(values, keep)
         average_cells(values, keep, bands, (height, width), first, last, colours, variances, shares)
 
-    for _ in over_slices(job, rows, max(band_size(pixels) * rows // pixels.size, 1), pixels.size / rows):
-        pass
+    list(over_slices(job, rows, max(band_size(pixels) * rows // pixels.size, 1), pixels.size / rows))
     return Thumbnail(colours, variances, shares, scale)

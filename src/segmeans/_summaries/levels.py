@@ -14,7 +14,7 @@ from .._kernels.summaries.histogram import count_bytes, count_words, fold_words,
 from .._kernels.summaries.levels import join_levels, quantile_spreads
 from .._kernels.summaries.levels_present import mark_levels
 from .._pixels import Pixels, read_only
-from .._threads import even_step, over_slices
+from .._threads import even_step, over_slices, share_out
 
 _BINS = 1 << 16  # The grid has at least this many bins, and at most a sixteenth more.
 _MOST_LEVELS = 1 << 18
@@ -28,6 +28,11 @@ class Levels(NamedTuple):
 
     values: np.ndarray
     counts: np.ndarray
+
+    def error(self, centers: np.ndarray) -> float:
+        """The pixels' summed squared distance from `centers`, of which each level has one."""
+        with np.errstate(over="ignore", under="ignore"):
+            return float((np.square(self.values - centers) * self.counts).sum())
 
 
 NO_LEVELS = Levels(np.empty(0), np.empty(0, np.int64))
@@ -45,8 +50,7 @@ def count_levels(pixels: Pixels, k: int) -> Levels:
         for low, high in _ranges_to_bin(pixels):
             if binned := _on_grid(pixels, k, low, high):
                 return binned
-    step = 1 << 18
-    parts = over_slices(functools.partial(distinct_levels, pixels), pixels.size, step, 10.0)
+    parts = over_slices(functools.partial(distinct_levels, pixels), pixels.size, 1 << 18, 10.0)
     return functools.reduce(add_levels, parts)
 
 
@@ -63,8 +67,7 @@ def levels_present(pixels: Pixels, k: int) -> Levels:
 
 def distinct_levels(pixels: Pixels, start: int, stop: int) -> Levels:
     """Every distinct value of a range of pixels, by sorting."""
-    values, keep = pixels.block(start, stop)
-    return _distinct(values[:, 0][keep != 0] if keep.size else values)
+    return _distinct(pixels.kept_values(start, stop))
 
 
 def _distinct(values: np.ndarray) -> Levels:
@@ -94,14 +97,10 @@ def add_levels(a: Levels, b: Levels) -> Levels:
 
 def _count_bytes(pixels: Pixels) -> Levels:
     def job(start: int, stop: int) -> np.ndarray:
-        total = None
-        for _, _, values, keep in pixels.blocks(start, stop):
-            counts = count_bytes(values, keep)
-            total = counts if total is None else total + counts
-        return np.zeros(256, np.int64) if total is None else total
+        parts = [count_bytes(values, keep) for _, _, values, keep in pixels.blocks(start, stop)]
+        return functools.reduce(np.add, parts or [np.zeros(256, np.int64)])
 
-    parts = over_slices(job, pixels.size, even_step(pixels.size, 0.3), 0.3)
-    return Levels(*occupied(functools.reduce(np.add, parts), 0))
+    return Levels(*occupied(functools.reduce(np.add, share_out(job, pixels.size, 0.3)), 0))
 
 
 def _count_words(pixels: Pixels) -> Levels:

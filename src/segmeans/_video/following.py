@@ -16,7 +16,7 @@ from .._summaries.levels import Levels
 from .._summaries.points import Points
 from ..features.recipe import Recipe
 from ..methods import KMeans, Method, Optimal, Pillar
-from ..methods.kmeans import Solution, describe, solution
+from ..methods.kmeans import Solution, classifier_of, describe
 from .ids import keep_ids
 from .keep_or_move import stays, track
 from .pillar import follow_pillar
@@ -51,9 +51,7 @@ def _follow_levels(
 def _error(levels: Levels, classifier: Classifier) -> float:
     thresholds = classifier.rule.thresholds
     assert thresholds is not None
-    with np.errstate(over="ignore", under="ignore"):
-        gaps = levels.values - classifier.centers[thresholds.searchsorted(levels.values), 0]
-        return float((gaps * gaps * levels.counts).sum())
+    return levels.error(classifier.centers[thresholds.searchsorted(levels.values), 0])
 
 
 def _follow_kmeans(
@@ -70,7 +68,7 @@ def _track_points(
     rule = previous.rule
     assert isinstance(rule, NearestCenter)
     if not points.size:
-        return Solution(previous, rule, 0, [])
+        return Solution(previous, 0, [])
     anchors = rule.anchors
     if recipe and recipe.gains and rule.recipe:  # Each frame is normalised anew.
         anchors = recipe.adopt(rule.recipe, anchors)
@@ -79,11 +77,11 @@ def _track_points(
     error = rescaling.original_error(fit.error)
     assert fit.weights is not None
     if not fit.iterations:
-        return Solution(previous, rule, error, fit.weights.tolist())
+        return Solution(previous, error, fit.weights.tolist())
     colours, features, weights = describe(points, fit, rescaling, recipe, k, source)
     colours, absent = colours.copy(), [at for at in range(previous.k) if not weights[at]]
     colours[absent] = previous.centers[absent]
-    return solution(colours, features.copy(), recipe, k, source, error, weights)
+    return Solution(classifier_of(colours, features.copy(), recipe, k, source), error, weights)
 
 
 _FOLLOWERS: dict[type[Method], Callable[..., Labelled]] = {

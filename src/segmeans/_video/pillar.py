@@ -10,7 +10,7 @@ from .._kernels.summaries.levels import run_means
 from .._model import Classifier, Labelled, Source
 from .._model.rules.nearest import NearestFeature, label_nearest
 from .._pixels import Pixels
-from .._summaries.levels import count_levels
+from .._summaries.levels import Levels, count_levels
 from .._summaries.reservoir import as_pixels
 from .._summaries.survey import Tally
 from ..features.recipe import Recipe
@@ -40,15 +40,12 @@ def follow_pillar(
 def _track_thresholds(fresh: LevelFit, k: int, previous: Classifier) -> np.ndarray:
     def error(thresholds: np.ndarray) -> float:
         edges = fresh.edges(thresholds)
-        with np.errstate(under="ignore"):
-            return float(
-                (features - np.repeat(run_means(features, counts, edges), np.diff(edges))) ** 2 @ counts
-            )
+        return features.error(np.repeat(run_means(*features, edges), np.diff(edges)))
 
-    before, features, counts = previous.rule.thresholds, fresh.features, fresh.levels.counts
+    before, features = previous.rule.thresholds, Levels(fresh.features, fresh.levels.counts)
     if before is None or previous.k != k or not np.diff(fresh.edges(before)).all():
         return fresh.thresholds(fresh.fit)
-    warm = fresh.refine(run_means(features, counts, fresh.edges(before)))
+    warm = fresh.refine(run_means(*features, fresh.edges(before)))
     moved = fresh.thresholds(warm if holds_up(warm.error, fresh.fit.error) else fresh.fit)
     return before if stays(error(before), error(moved)) else moved
 

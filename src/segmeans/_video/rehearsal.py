@@ -52,7 +52,7 @@ def rehearse(method: Method, k: int, frame: Pixels) -> None:
     layouts = [layout]
     if (
         layout.channels in ("rgb", "rgba") and layout.count == 4 and dtype == np.uint8
-    ):  # Whether there is alpha may change.
+    ):  # Alpha may come or go.
         layouts.append(layout._replace(channels="rgb" if layout.alpha else "rgba"))
     for each in layouts:
         for pixels in _stand_ins(Pixels(values, _SHAPE, each)):

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from .._model import Segmentation, compared_pixels
-from .formats.picture import Page, white
+from .._pixels.dtypes import white
+from .formats.picture import Page
 
 
 @dataclass(frozen=True)

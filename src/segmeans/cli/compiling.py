@@ -1,6 +1,5 @@
 """Compiling every kernel ahead of time, and saying so when a run has to wait for one."""
 
-import os
 import subprocess
 import sys
 import time
@@ -17,14 +16,15 @@ def warm_up(words: Sequence[str]) -> int:
 
     Numba compiles on one core, so each job gets a process. They share their kernels through the cache.
     """
+    from .._threads import usable_cores
+
     jobs = [job for job in JOBS if job in words] or JOBS
     dtypes = [word for word in dict.fromkeys(words) if word not in JOBS] or ["uint8"]
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     waiting = [(dtype, job) for dtype in dtypes for job in jobs]
     running: dict[tuple[str, str], subprocess.Popen[bytes]] = {}
     try:
         while waiting or running:
-            while waiting and len(running) < cores:
+            while waiting and len(running) < usable_cores():
                 task = waiting.pop(0)
                 # In a session of its own, a process prints nothing at Ctrl-C: it is ended from here.
                 running[task] = subprocess.Popen(

@@ -7,7 +7,8 @@ import numpy as np
 
 import segmeans as sm
 
-from .formats.picture import Page, white
+from .._pixels.dtypes import white
+from .formats.picture import Page
 
 FOREGROUND = 1  # Its label. The background is 0.
 

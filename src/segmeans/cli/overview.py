@@ -8,8 +8,9 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from .._drawing import Window, find_window, outline_objects, outline_regions
+from .._pixels.dtypes import white
 from .classes import Classes
-from .formats.picture import Page, Picture, white
+from .formats.picture import Page, Picture
 
 _PANEL, _MARGIN, _LINE, _CHART = 560, 16, 24, 120
 _WIDTH = 2 * _PANEL + _MARGIN

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from .._drawing import tints
+from .._pixels.dtypes import white
 from .foreground import two_tone
-from .formats.picture import Page, Picture, white
+from .formats.picture import Page, Picture
 
 
 def rendered(picture: Picture, results: list[Any], centers: np.ndarray, nodata: Any) -> Picture:

@@ -9,7 +9,7 @@ from .._cluster.threshold_rules import triangle_of_bytes
 from .._kernels.compat.thresholds import apply_threshold
 from .._pixels import EVERY_PIXEL, read_pixels
 from .._summaries.levels import count_levels
-from .._threads import even_step, over_slices
+from .._threads import share_out
 
 _RANGES = {"B": (0, 255), "H": (0, 65535), "h": (-32768, 32767)}
 
@@ -50,5 +50,4 @@ def apply(
             values[start:stop], chosen, limit, *fills, above is None, below is None, out[start:stop]
         )
 
-    cost = 0.04 * values.itemsize
-    list(over_slices(job, values.size, even_step(values.size, cost), cost))
+    share_out(job, values.size, 0.04 * values.itemsize)

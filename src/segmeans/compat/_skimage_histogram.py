@@ -12,7 +12,7 @@ from .._arguments import whole_number
 from .._kernels.compat.thresholds import count_between
 from .._pixels import as_array, is_dask, read_only, read_pixels
 from .._summaries.levels import Levels, count_levels
-from .._threads import even_step, over_slices
+from .._threads import share_out
 
 Part = TypeVar("Part")
 Tally = tuple[np.ndarray, np.ndarray]  # Distinct integers in order, and how often each occurs.
@@ -144,8 +144,9 @@ def _ends(values: np.ndarray) -> np.ndarray:
 def _count_between(values: np.ndarray, edges: np.ndarray, even: bool) -> np.ndarray:
     if not even or values.dtype.char not in "fd":
         return np.histogram(values, edges)[0]
-    values, step = read_only(values), even_step(values.size, 1.0)
-    parts = over_slices(lambda start, stop: count_between(values[start:stop], edges), values.size, step, 1.0)
+    parts = share_out(
+        lambda start, stop: count_between(read_only(values[start:stop]), edges), values.size, 1.0
+    )
     return functools.reduce(np.add, parts)
 
 

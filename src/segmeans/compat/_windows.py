@@ -7,7 +7,7 @@ import numpy as np
 
 from .._kernels.compat import windows
 from .._pixels import read_only
-from .._threads import even_step, over_slices
+from .._threads import over_slices, share_out
 
 WIDEST = 65535  # A window's side. Time and memory grow with it, even past the image's size.
 # OpenCV's weights for the smallest windows, in 256ths, from the edge to the middle.
@@ -40,7 +40,7 @@ def adaptive_threshold(
             windows.above_mean(*shared, sums, out)
 
     cost = (0.3 + 0.04 * side * gaussian) * columns.size
-    list(over_slices(job, height, even_step(height, cost, math.ceil(1e8 / cost)), cost))
+    share_out(job, height, cost, math.ceil(1e8 / cost))
 
 
 def _gaussian_weights(side: int) -> np.ndarray:

@@ -4,7 +4,7 @@ import functools
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from .._cluster.search import search
 from .._kernels.cluster.centers import snap_to_grid
 from .._kernels.label.nearest import error_uncertainty
 from .._model import Classifier, Labelled, Source
-from .._model.explained import explained_by_centers
+from .._model.explained import explained_by_centers, nothing_explained
 from .._model.rules.nearest import NearestCenter, NearestFeature, label_nearest
 from .._pixels import Pixels
 from .._summaries.cells import Cells, add_summaries, standardised
@@ -35,12 +35,15 @@ _FEW = 16  # A class with fewer points than this in the sample may be an acciden
 
 
 class Solution(NamedTuple):
-    """Classes, with their rule, and the error and class weights of the points that they were fitted on."""
+    """Classes, and the error and class weights of the points that they were fitted on."""
 
     classifier: Classifier
-    rule: NearestCenter
     error: float
     weights: list[float]
+
+    @property
+    def rule(self) -> NearestCenter:
+        return cast(NearestCenter, self.classifier.rule)
 
 
 Solver = Callable[[Points, Recipe | None, int, Source], Solution]
@@ -50,21 +53,13 @@ def solve_points(points: Points, recipe: Recipe | None, k: int, source: Source) 
     """The best classes of these points that the search finds, from dark to light. May reorder the points."""
     if not points.size:
         colours, features = np.empty((0, source.layout.depth)), np.empty((0, points.dims))
-        return solution(colours, features, recipe, k, source, 0, [])
+        return Solution(classifier_of(colours, features, recipe, k, source), 0, [])
     points, rescaling = points.rescaled()
     fit = search(points, k)
     colours, features, weights = describe(points, fit, rescaling, recipe, k, source)
     order = [at for at in dark_to_light(colours).tolist() if weights[at]]
-    colours, features = colours.take(order, axis=0), features.take(order, axis=0)
-    return solution(
-        colours,
-        features,
-        recipe,
-        k,
-        source,
-        rescaling.original_error(fit.error),
-        [weights[at] for at in order],
-    )
+    classifier = classifier_of(colours.take(order, axis=0), features.take(order, axis=0), recipe, k, source)
+    return Solution(classifier, rescaling.original_error(fit.error), [weights[at] for at in order])
 
 
 @dataclass(frozen=True)
@@ -116,7 +111,7 @@ class KMeans(Method):
     def explain(self, summary: Cells | Levels, classifier: Classifier) -> Callable[[], float] | None:
         if isinstance(summary, Levels):
             return Optimal().explain(summary, classifier)
-        return float if classifier.k <= 1 else None  # One class explains 0.0; cells forget their spread.
+        return nothing_explained if classifier.k <= 1 else None  # Cells forget their spread.
 
     def segment(
         self, pixels: Pixels, k: int, source: Source, labels: np.ndarray, solver: Solver = solve_points
@@ -125,14 +120,14 @@ class KMeans(Method):
             return super().segment(pixels, k, source, labels)
         recipe, _ = self._recipe(pixels, source)
         if pixels.dtype.kind == "f" and not pixels.whole:
-            # Most images hold no NaN. Labelling notices any, and then explains nothing, so try that first.
+            # Most images hold no NaN, and labelling notices any, so first try without looking for them.
             hopeful = pixels.assumed_finite()
             if hopeful.whole and not recipe and _looks_finite(hopeful):
-                labelled = _sample_and_label(hopeful, None, k, source, labels, solver)
-                if labelled.explained:
+                labelled, finite = _sample_and_label(hopeful, None, k, source, labels, solver)
+                if finite:
                     return labelled
             pixels.extent()  # One quick pass, after which the others need not look for NaN.
-        return _sample_and_label(pixels, recipe, k, source, labels, solver)
+        return _sample_and_label(pixels, recipe, k, source, labels, solver)[0]
 
     def _recipe(self, pixels: Pixels, source: Source) -> tuple[Recipe | None, np.ndarray | None]:
         """How pixels become points, and the moments that it is normalised by, if any."""
@@ -148,14 +143,17 @@ def _looks_finite(pixels: Pixels) -> bool:
 
 def _sample_and_label(
     pixels: Pixels, recipe: Recipe | None, k: int, source: Source, labels: np.ndarray, solver: Solver
-) -> Labelled:
-    """Solve a sample and label the image. If that shows it missed something, solve every pixel."""
+) -> tuple[Labelled, bool]:
+    """Solve a sample and label the image. If that shows it missed something, solve every pixel.
+
+    Also tells whether the error was finite, which it is not if a pixel that is taken to be finite is not.
+    """
     kept = pixels.kept()
     sample = pixels.sample(min(_sample_size(k, pixels.depth), kept), kept)
     points = pixel_points(sample, 0, sample.size, recipe)
     found = solver(points, recipe, k, source)
     if not points.size:
-        return Labelled(found.classifier, found.classifier.label(pixels, labels), float)
+        return Labelled(found.classifier, found.classifier.label(pixels, labels), nothing_explained), True
     counts, error = label_nearest(pixels, found.rule.anchors, found.rule.recipe, labels)
     enough = (
         sample.size == kept or math.isnan(error) or _representative(points, found, counts.tolist(), error, k)
@@ -164,7 +162,7 @@ def _sample_and_label(
         found = solver(cells, recipe, k, source)
         counts, error = label_nearest(pixels, found.rule.anchors, found.rule.recipe, labels)
     explained = functools.partial(explained_by_centers, found.rule.anchors, counts, error)
-    return Labelled(found.classifier, counts, explained if error < math.inf else None)
+    return Labelled(found.classifier, counts, explained if error < math.inf else None), error < math.inf
 
 
 def describe(
@@ -183,18 +181,12 @@ def describe(
     return colours, rows[:, : points.dims], listed
 
 
-def solution(
-    colours: np.ndarray,
-    features: np.ndarray,
-    recipe: Recipe | None,
-    k: int,
-    source: Source,
-    error: float,
-    weights: list[float],
-) -> Solution:
+def classifier_of(
+    colours: np.ndarray, features: np.ndarray, recipe: Recipe | None, k: int, source: Source
+) -> Classifier:
     """From C-contiguous centres."""
     rule = NearestFeature(features, recipe) if recipe else NearestCenter(colours)
-    return Solution(Classifier("kmeans", k, source, colours, rule), rule, error, weights)
+    return Classifier("kmeans", k, source, colours, rule)
 
 
 def _sample_size(k: int, depth: int) -> int:

@@ -75,7 +75,8 @@ def started(points):
 
 @given(CLOUDS)
 def test_scores(points):
-    planes, state, _, reach, limit = started(points)
+    planes, state, _, reach, limit, weight = started(points)
+    assert weight == len(points)
     scores = reference.distances(points, points.mean(axis=0))
     np.testing.assert_allclose([reach, limit], [scores.max(), (0.33 * scores.max()) ** 2])
     add_pillar(planes, len(points), state, 7)
@@ -86,11 +87,11 @@ def test_scores(points):
 @given(CLOUDS, st.sampled_from([0.25, 3]))
 def test_candidates_one_by_one_and_by_boxes(points, alpha):
     expected, enough = reference.pillars(points, 3, alpha=alpha), alpha * len(points) / 3
-    (planes, state, _, _, limit), pillars = started(points), np.empty(3, np.int64)
+    (planes, state, _, _, limit, _), pillars = started(points), np.empty(3, np.int64)
     found, _ = try_candidates(planes, len(points), state, limit, enough, pillars, 9999)
     assert pillars[:found].tolist() == expected
 
-    planes, state, mean, reach, limit = started(points)
+    planes, state, mean, reach, limit, _ = started(points)
     leaves = _Leaves(planes, len(points), mean, reach, limit, False)
     leaves.reorder(state)
     points_found = (

@@ -64,15 +64,16 @@ def first_largest(rows: np.ndarray, row: int, count: int) -> int:
 @kernel
 def start_scores(
     planes: np.ndarray, count: int, beta: float, mean: np.ndarray, state: np.ndarray
-) -> tuple[float, float]:
-    """Fill the (dims, 1) `mean` and the `state`. Returns the greatest distance from the mean, and `limit`."""
-    dims, width = len(mean), planes.shape[1]
+) -> tuple[float, float, float]:
+    """Fill the (dims, 1) `mean` and the `state`. Returns the reach from the mean, `limit` and the weight."""
+    dims, width, weight = len(mean), planes.shape[1], 0.0
     for axis in range(dims):
         moments = weights = splat(0, planes, WIDTH)
         for at in range(0, count, WIDTH):
             some = load(planes, dims * width + at, WIDTH)
             moments, weights = moments + some * load(planes, axis * width + at, WIDTH), weights + some
-        mean[axis, 0] = total(moments) / total(weights)
+        weight = total(weights)
+        mean[axis, 0] = total(moments) / weight
     for at in range(0, count, WIDTH):
         store(state, at, sqrt(_squares(planes, at, mean, 0)))
         store(state, LOWER * width + at, splat(0, state, WIDTH))
@@ -82,7 +83,7 @@ def start_scores(
     limit = radius * radius  # Raised to the last square whose root is within the radius.
     while np.sqrt(np.nextafter(limit, np.inf)) <= radius:
         limit = np.nextafter(limit, np.inf)
-    return reach, limit
+    return reach, limit, weight
 
 
 @kernel

@@ -74,10 +74,10 @@ def _by_cuts(
     above: np.ndarray,
 ) -> int:
     """Label by the cuts from `base` on, and count the pixels `above` each. Returns how many are kept."""
-    kept = stop - start
+    kept, below = stop - start, splat(_label(names, base), labels, 64)
     for at in range(start, stop, 128):
         one, two = load(values, at, 64), load(values, at + 64, 64)
-        first = second = splat(_label(names, base), labels, 64)
+        first = second = below
         live_one = live_two = -1
         if keep.size:
             live_one, live_two = bits(load(keep, at, 64) != 0), bits(load(keep, at + 64, 64) != 0)

@@ -1,7 +1,6 @@
 """Labels from the nearest centre, in the image's own channels or in a recipe's features."""
 
 import math
-from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
@@ -71,7 +70,6 @@ def label_nearest(
     if not k:  # As when every pixel came to be left out during a fit.
         labels.fill(np.iinfo(labels.dtype).max)
         return np.zeros(0, np.int64), 0.0
-    label: Callable[[int, int, np.ndarray], float]
     cost, rescaling = 0.5 + 0.03 * dims * min(k, 48), UNSCALED
     exact = recipe is None and pixels.dtype.char == "B" and on_grid(centers)
     if exact and dims == 3:
@@ -80,12 +78,11 @@ def label_nearest(
         cost = 0.1 + 0.025 * min(k, 64)
         step = even_step(pixels.size, cost, 1 << 22, 4 if k <= MOST_CENTERS else 1)  # A slice builds a grid.
 
-        def label(start: int, stop: int, counts: np.ndarray) -> float:
-            blocks = pixels.blocks(start, stop)
-            return sum(
-                kernel(block, keep, stored, labels[at:end], counts, within * within)
-                for at, end, block, keep in blocks
-            )
+        def job(start: int, stop: int) -> tuple[np.ndarray, float]:
+            counts, error = np.zeros(k, np.int64), 0.0
+            for at, end, values, keep in pixels.blocks(start, stop):
+                error += kernel(values, keep, stored, labels[at:end], counts, within * within)
+            return counts, error
     else:
         # float32 is exact for bytes and centres on the grid, at distances under 256.
         dtype = np.float32 if recipe or exact else np.float64
@@ -94,8 +91,12 @@ def label_nearest(
         bands, block = pixels.bands, max((3 << 15) // dims // 64, 1) * 64
         step = block * min(max(pixels.size // (8 * block), 1), 8)
 
-        def label(start: int, stop: int, counts: np.ndarray) -> float:
-            planes, error = new_planes(dims, min(block, stop - start), dtype), 0.0
+        def job(start: int, stop: int) -> tuple[np.ndarray, float]:
+            planes, counts, error = (
+                new_planes(dims, min(block, stop - start), dtype),
+                np.zeros(k, np.int64),
+                0.0,
+            )
             for at in range(start, stop, block):
                 end = min(at + block, stop)
                 if recipe:
@@ -107,11 +108,7 @@ def label_nearest(
                 error += label_planes(
                     rescaling.apply(planes), keep, scaled, labels[at:end], counts, reach * reach
                 )
-            return error
-
-    def job(start: int, stop: int) -> tuple[np.ndarray, float]:
-        counts = np.zeros(k, np.int64)
-        return counts, label(start, stop, counts)
+            return counts, error
 
     parts = iter(over_slices(job, pixels.size, step, cost))
     counts, error = next(parts)

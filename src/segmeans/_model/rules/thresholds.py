@@ -7,7 +7,7 @@ import numpy as np
 
 from ..._kernels.label.by_thresholds import FEW_FOR_INTEGERS, classify, classify_by_table
 from ..._pixels import Pixels
-from ..._threads import even_step, over_slices
+from ..._threads import share_out
 from ..source import Source
 from .base import Rule, stored_numbers
 
@@ -60,8 +60,7 @@ def label_grey(
     size, cost = pixels.size, 0.025 * pixels.dtype.itemsize + 0.01 * min(thresholds.size, 64)
     if size * cost < 100_000:  # Too quick for threads, and microseconds show.
         return _label_slice(pixels, thresholds, names, labels, 0, size)
-    job = functools.partial(_label_slice, pixels, thresholds, names, labels)
-    first, *rest = over_slices(job, size, even_step(size, cost), cost)
+    first, *rest = share_out(functools.partial(_label_slice, pixels, thresholds, names, labels), size, cost)
     return sum(rest, first)
 
 

@@ -3,7 +3,7 @@
 import imagecodecs
 import numpy as np
 
-from .picture import white
+from ..._pixels.dtypes import white
 
 
 def profile_for(pixels: np.ndarray, profile: bytes | None) -> bytes | None:

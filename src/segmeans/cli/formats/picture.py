@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..._pixels.dtypes import white
 from ..._pixels.left_out import opaque_alpha
 
 Stack = tuple[tuple[str, int], ...]  # The axes of a hyperstack, such as time and depth, with lengths.
@@ -160,11 +161,6 @@ class Picture:
             found = work([self.pages[at] for at in group], [items[at] for at in group])
             made.update(zip(group, found, strict=True))
         return [made[at] for at in range(len(items))]
-
-
-def white(dtype: np.dtype) -> int:
-    """Full brightness, and full opacity."""
-    return int(np.iinfo(dtype).max) if dtype.kind in "ui" else 1
 
 
 def both(a: np.ndarray | None, b: np.ndarray | None) -> np.ndarray | None:

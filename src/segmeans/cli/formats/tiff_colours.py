@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 from tifffile import EXTRASAMPLE, PHOTOMETRIC
 
+from ..._pixels.dtypes import white
 from .calibration import calibration, declared_nodata, ratios
 from .colour import from_cmyk, from_lab, from_ycbcr, profile_for, stretch, unpremultiply
-from .picture import Page, Refused, white
+from .picture import Page, Refused
 
 _JPEG = (6, 7, 33007, 34892)  # Compressions whose decoder turns YCbCr into RGB.
 _GREYS = (PHOTOMETRIC.MINISBLACK, PHOTOMETRIC.MINISWHITE)
