@@ -164,20 +164,19 @@ class _Leaves:
         # Rounding moves each coordinate of each point by at most a half.
         radius, slack = min(math.sqrt(limit) * scale, 2.5 * GRID_REACH), math.sqrt(dims) + 0.01
         inner = int((radius - slack) ** 2) if radius > slack else -1
-        self._arrays = planes, self.order, grid, boxes, edges
-        self._radii, self._weighted = (limit, inner, int((radius + slack) ** 2)), weighted
+        self._edges, radii = edges, (limit, inner, int((radius + slack) ** 2))
+        self._tree = planes, grid, boxes, edges, radii, weighted
 
     def reorder(self, state: np.ndarray) -> None:
         """Put `state` in the leaves' order. Of a large leaf, whose points are equal, leave only the first."""
         state[:, : self.order.size] = state.take(self.order, axis=1)
-        edges = self._arrays[-1]
-        for leaf in np.flatnonzero(np.diff(edges) > self._most):
-            span = slice(*edges[leaf : leaf + 2])
+        for leaf in np.flatnonzero(np.diff(self._edges) > self._most):
+            span = slice(*self._edges[leaf : leaf + 2])
             state[:, span][:, self.order[span] != self.order[span].min()] = -np.inf
 
     def best(self, state: np.ndarray, enough: float) -> int:
         """See `best_point`."""
         point = UNFINISHED
         while point == UNFINISHED:
-            point = best_point(*self._arrays, state, self._radii, self._weighted, enough, self._most)
+            point = best_point(self._tree, self.order, state, enough, self._most)
         return point

@@ -3,5 +3,3 @@
 from .blocks import read_blocks
 from .fitting import find_source, fit_blocks, segment_blocks, summarise_blocks
 from .labelling import apply_lazily
-
-__all__ = ["apply_lazily", "find_source", "fit_blocks", "read_blocks", "segment_blocks", "summarise_blocks"]

@@ -35,13 +35,15 @@ class Blocks(NamedTuple):
         return Blocks(self.array, self.mask, layout)
 
     def sum(
-        self, job: Callable[[Pixels, Inside], Part], add: Callable[[Part, Part], Part], halo: int = 0
+        self, job: Callable[..., Part], add: Callable[[Part, Part], Part], halo: int | None = None
     ) -> Any:
-        """The lazy sum of ``job(pixels, inside)`` over blocks with `halo` pixels of their neighbours."""
+        """The lazy sum of ``job(pixels)`` over the blocks, or with a `halo` of ``job(pixels, own)``.
+
+        `pixels` then has that many from beyond the block's edges, and `own` is the same with those left out.
+        """
         counts = self.array.numblocks[:-1]
-        return tree_sum(
-            self._map(functools.partial(boxed, job, len(counts)), halo, one_each(counts), object), add
-        )
+        part = functools.partial(boxed, _on_part, len(counts), job, halo)
+        return tree_sum(self._map(part, halo or 0, one_each(counts), object), add)
 
     def map(self, job: Callable[..., np.ndarray], dtype: Any, halo: int, *shared: Any) -> Any:
         """The lazy array whose blocks are ``job(pixels, inside, *shared)``, where `shared` may be lazy."""
@@ -84,13 +86,14 @@ def read_blocks(
     return Blocks(array, mask, layout, alpha, channels is None and not (defaults and defaults.alpha))
 
 
-def without_halo(pixels: Pixels, inside: Inside) -> Pixels:
-    """The same block, with only the pixels `inside` kept."""
+def _on_part(job: Callable[..., Part], halo: int | None, pixels: Pixels, inside: Inside) -> Part:
+    if halo is None:
+        return job(pixels)
     if all(span == slice(0, length) for span, length in zip(inside, pixels.shape, strict=False)):
-        return pixels
+        return job(pixels, pixels)
     mask = np.zeros(pixels.shape, bool)
     mask[inside] = True if pixels.mask is None else pixels.mask[inside] != 0
-    return Pixels(pixels.array, pixels.shape, pixels.layout, mask, pixels.hidden).shifted(pixels.origin)
+    return job(pixels, Pixels(pixels.array, pixels.shape, pixels.layout, mask, pixels.hidden))
 
 
 def refuse_out(out: Any) -> None:
@@ -116,7 +119,7 @@ def _lazy_mask(mask: Any) -> Any:
     return da.from_array(as_mask(mask))
 
 
-def _greatest_alpha(pixels: Pixels, _: Any = None) -> float:
+def _greatest_alpha(pixels: Pixels) -> float:
     """0 only if no alpha is set at all, even where pixels are left out: that decides what the channel is."""
     return pixels.greatest_alpha() or 1e-9 * bool(pixels.array[..., -1].any())
 

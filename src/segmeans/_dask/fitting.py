@@ -7,7 +7,7 @@ from typing import Any
 from .._model import Classifier, Model, Segmentation, Source
 from .._pixels import Pixels
 from ..methods import Method, Pillar, find_method
-from .blocks import Blocks, Inside, read_blocks, refuse_out, without_halo
+from .blocks import Blocks, read_blocks, refuse_out
 from .labelling import label_lazily
 from .pillar import refine_pillar
 
@@ -48,15 +48,15 @@ def fit_blocks(blocks: Blocks, method: Method, k: int) -> tuple[Classifier, Any]
 
 def _total(blocks: Blocks, halo: int, origin: int, job: Callable[..., Any], add: Callable[..., Any]) -> Any:
     """One pass: the sum of ``job(pixels, own)`` over the blocks, as for `Method.summarise_part`."""
-    return blocks.sum(functools.partial(_on_part, job, origin), add, halo).compute()
+    return blocks.sum(functools.partial(_shifted, job, origin), add, halo).compute()
 
 
-def _on_part(job: Callable[..., Any], origin: int, pixels: Pixels, inside: Inside) -> Any:
-    pixels = pixels.shifted(origin)
-    return job(pixels, without_halo(pixels, inside))
+def _shifted(job: Callable[..., Any], origin: int, pixels: Pixels, own: Pixels) -> Any:
+    shifted = pixels.shifted(origin)
+    return job(shifted, shifted if own is pixels else own.shifted(origin))
 
 
-def _origin(pixels: Pixels, _: Inside) -> int | None:
+def _origin(pixels: Pixels) -> int | None:
     return pixels.find_origin() if pixels.kept() else None
 
 

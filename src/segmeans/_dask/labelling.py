@@ -62,7 +62,7 @@ def label_lazily(
     k, rule = classifier.k, classifier.rule
     evidence = None
     if scale is not None and scale.needed:  # No single block can tell: it may just be dark.
-        evidence = on_demand(blocks.sum(functools.partial(_evidence, scale), Evidence.joined))
+        evidence = on_demand(blocks.sum(scale.evidence, Evidence.joined))
     labels = blocks.map(
         functools.partial(_label, classifier, scale), label_dtype(classifier.asked), rule.halo, evidence
     )
@@ -93,18 +93,13 @@ def _paint(canvas: Canvas, labels: np.ndarray, palette: Any) -> np.ndarray:
     return render(labels, palette() if callable(palette) else palette, canvas, None)
 
 
-def _evidence(scale: ScaleCheck, pixels: Pixels, _: Inside) -> Evidence:
-    return scale.evidence(pixels)
-
-
-def _kept(pixels: Pixels, _: Inside) -> np.int64:
+def _kept(pixels: Pixels) -> np.int64:
     return np.int64(pixels.kept())
 
 
-def _tally(classifier: Classifier, pixels: Pixels, _: Inside) -> Tally:
-    labelled = apply(
-        prepared(classifier, pixels), pixels, np.empty(pixels.size, label_dtype(classifier.asked))
-    )
+def _tally(classifier: Classifier, pixels: Pixels) -> Tally:
+    labels = np.empty(pixels.size, label_dtype(classifier.asked))
+    labelled = apply(prepared(classifier, pixels), pixels, labels)
     assert labelled.means is not None
     return Tally(labelled.counts, np.nan_to_num(labelled.means), False)
 

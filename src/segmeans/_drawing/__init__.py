@@ -5,19 +5,3 @@ from .overlays import in_memory, outline_objects, outline_regions, shown_image, 
 from .pictures import to_pil
 from .shades import Window, center_shades, find_window
 from .tints import tints
-
-__all__ = [
-    "Window",
-    "center_shades",
-    "find_window",
-    "in_memory",
-    "outline_objects",
-    "outline_regions",
-    "show_classes",
-    "show_objects",
-    "show_regions",
-    "shown_image",
-    "tint_classes",
-    "tints",
-    "to_pil",
-]

@@ -2,5 +2,3 @@
 
 from .driver import objects
 from .result import Objects
-
-__all__ = ["Objects", "objects"]

@@ -18,7 +18,7 @@ def fill_holes(runs: Runs) -> Runs:
     values = pieces.values()
     holes = (values == 0) & ~on_edge(find_positions(pieces).boxes, runs.shape)
     # No rows: this only compiles what some masks need, so that no later frame of a video waits for it.
-    overlaps(*pieces.arguments, FACES, False, 0, 0)
+    overlaps(pieces.arguments, FACES, False, 0, 0)
     if not holes.any():
         return runs
     if runs.values.min() == runs.values.max():

@@ -33,7 +33,7 @@ class Intensities(NamedTuple):
 def find_positions(pieces: Pieces) -> Positions:
     sums, boxes = np.zeros((pieces.total, 4)), np.zeros((pieces.total, 6), np.int64)
     for band in pieces.runs.bands():
-        add_positions(*pieces.arguments, *band, sums, boxes)
+        add_positions(pieces.arguments, *band, sums, boxes)
     return Positions(sums[:, 0].astype(np.int64), sums[:, 1:] / sums[:, :1], boxes)
 
 
@@ -47,7 +47,7 @@ def find_covariances(pieces: Pieces, boxes: np.ndarray) -> np.ndarray:
     """The covariance matrix of the positions of each piece's pixels."""
     moments, axes = np.zeros((pieces.total, 4, 4)), len(pieces.runs.shape)
     for band in pieces.runs.bands():
-        add_moments(*pieces.arguments, *band, boxes, moments)
+        add_moments(pieces.arguments, *band, boxes, moments)
     areas, sums = moments[:, :1, :1], moments[:, :1, -axes:]
     return (moments[:, -axes:, -axes:] * areas - sums * sums.swapaxes(1, 2)) / areas**2
 
@@ -72,11 +72,11 @@ def find_intensities(pieces: Pieces, pixels: Pixels) -> Intensities:
 
 def _add_up(pieces: Pieces, pixels: Pixels, factor: float) -> Intensities:
     """The same, with values multiplied by `factor` while they are added."""
-    (shape, firsts, starts, stops, _), table = pieces.runs, np.zeros((pieces.total, pixels.depth, 5))
+    (shape, firsts, *_), table = pieces.runs, np.zeros((pieces.total, pixels.depth, 5))
     for top, bottom in pieces.runs.bands(pixels.step):
         if firsts[top] < firsts[bottom] or top == 0:  # Even a blank mask compiles the kernel.
             block = pixels.block(top * shape[-1], bottom * shape[-1])
-            add_values(firsts[top : bottom + 1], starts, stops, pieces.names, *block, factor, table)
+            add_values(pieces.arguments, top, bottom, *block, factor, table)
     table[table[..., 0] == 0] = np.nan
     counts, least, most, first, excess = table.transpose(2, 0, 1)
     with np.errstate(all="ignore"):  # An image that is being overwritten may hold anything.

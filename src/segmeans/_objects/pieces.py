@@ -22,7 +22,7 @@ class Pieces(NamedTuple):
 
     @property
     def arguments(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, int]:
-        """What most kernels take first."""
+        """What kernels take as `pieces`."""
         runs = self.runs
         return runs.firsts, runs.starts, runs.stops, self.names, runs.shape[-2]
 
@@ -38,7 +38,7 @@ class Pieces(NamedTuple):
 
     def overlaps(self, shifts: np.ndarray, same: bool) -> np.ndarray:
         """The rows of the kernel `overlaps` for the whole image."""
-        parts = [overlaps(*self.arguments, shifts, same, *band) for band in self.runs.bands()]
+        parts = [overlaps(self.arguments, shifts, same, *band) for band in self.runs.bands()]
         return parts[0] if len(parts) == 1 else np.concatenate([np.empty((0, 3), np.int64), *parts])
 
     def touching(self) -> np.ndarray:
@@ -69,14 +69,13 @@ class Pieces(NamedTuple):
 
     def paint(self, out: Any, background: int = 0) -> np.ndarray:
         """Fill an integer array with `background`, and number the pieces from one more than that."""
-        shape, firsts, starts, stops, _ = self.runs
-        array, width, rows = np.asarray(out), shape[-1], firsts.size - 1
-        direct = array.flags.c_contiguous and array.flags.aligned
+        array, shape, rows = np.asarray(out), self.runs.shape, self.runs.firsts.size - 1
+        width, direct = shape[-1], array.flags.c_contiguous and array.flags.aligned
 
         def job(top: int, bottom: int) -> None:
             start, stop = top * width, bottom * width
             flat = array.reshape(-1)[start:stop] if direct else np.empty(stop - start, array.dtype)
-            paint_runs(firsts[top : bottom + 1], starts, stops, self.names, width, background, flat)
+            paint_runs(self.arguments, top, bottom, width, background, flat)
             for part in () if direct else rectangles(array, len(shape), start, stop):
                 part[...], flat = flat[: part.size].reshape(part.shape), flat[part.size :]
 
@@ -88,5 +87,5 @@ def find_pieces(runs: Runs, connectivity: int) -> Pieces:
     """Neighbouring runs of equal value as pieces, numbered in the reading order of their first pixels."""
     names = np.empty(runs.starts.size, np.int32)
     for band in runs.bands():
-        connect(*runs[1:], runs.shape[-2], connectivity, *band, names)
+        connect(runs[1:], runs.shape[-2], connectivity, *band, names)
     return Pieces(runs, names, number_sets(names))

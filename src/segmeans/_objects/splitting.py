@@ -89,7 +89,7 @@ def _lay_out(pieces: Pieces) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     plane = plane * deep
     origins = cells[:-1] - cells[edges[:-1]].repeat(np.diff(edges))
     origins -= corners[:, 0] * plane + corners[:, 1] * row + corners[:, 2]
-    spans = lay_out(*pieces.arguments, np.stack([origins, plane, row], axis=1), places.copy())
+    spans = lay_out(pieces.arguments, np.stack([origins, plane, row], axis=1), places.copy())
     return spans, places[edges], cells[edges]
 
 

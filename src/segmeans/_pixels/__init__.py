@@ -5,19 +5,3 @@ from .layout import Layout, check_options
 from .left_out import declared_nodata
 from .pixels import EVERY_PIXEL, Pixels
 from .reading import read_block, read_pixels
-
-__all__ = [
-    "EVERY_PIXEL",
-    "Layout",
-    "Pixels",
-    "as_array",
-    "as_points",
-    "as_weights",
-    "check_options",
-    "check_out",
-    "declared_nodata",
-    "is_dask",
-    "read_block",
-    "read_only",
-    "read_pixels",
-]

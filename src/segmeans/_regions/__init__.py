@@ -2,5 +2,3 @@
 
 from .driver import regions
 from .result import Regions
-
-__all__ = ["Regions", "regions"]

@@ -12,7 +12,7 @@ from .._pixels import Pixels, read_pixels
 from .flat import flat_pieces, merge_flat
 from .full_size import draw_regions
 from .pieces import combine, find_islands, largest_first, mean_colours
-from .result import Regions, describe
+from .result import Regions
 from .sketch import make_sketch
 from .thumbnail import make_thumbnail
 
@@ -57,7 +57,7 @@ def regions(
     pixels = pixels.shifted(pixels.find_origin())
     _compile(pixels.dtype, pixels.layout.colour)
     split = pixels.whole and pixels.size and n > 1
-    return describe(pixels, *(_split(pixels, pixels.size, n) if split else _split_islands(pixels, n)), n)
+    return Regions(pixels, *(_split(pixels, pixels.size, n) if split else _split_islands(pixels, n)), n)
 
 
 def _read(image: Any, mask: Any, nodata: Any, channel_axis: Any, channels: Any) -> Pixels:

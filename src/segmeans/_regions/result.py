@@ -23,17 +23,11 @@ class Regions:
 
     __slots__ = ("_boxes", "_canvas", "_centers", "_counts", "_origin", "labels")
 
-    def __init__(
-        self,
-        labels: np.ndarray,
-        counts: np.ndarray,
-        centers: np.ndarray,
-        boxes: np.ndarray,
-        canvas: Canvas,
-        origin: int,
-    ) -> None:
-        self.labels, self._counts, self._centers, self._boxes = labels, counts, centers, boxes
-        self._canvas, self._origin = canvas, origin
+    def __init__(self, pixels: Pixels, pieces: Pieces, centers: np.ndarray, asked: int) -> None:
+        dtype, positions = np.min_scalar_type(max(asked, pieces.total)), find_positions(pieces)
+        self.labels = pieces.paint(np.empty(pixels.shape, dtype), -1)
+        self._counts, self._centers, self._boxes = positions.areas, centers, positions.boxes_of(2)
+        self._canvas, self._origin = Canvas(pixels.layout, pixels.array.dtype), pixels.origin
 
     def __repr__(self) -> str:
         return f"<Regions: {self.n} in {self.labels.shape}>"
@@ -85,11 +79,3 @@ class Regions:
 
     def _repr_html_(self) -> str:
         return _drawing.show_regions(self, self._canvas.dtype, self._canvas.layout)
-
-
-def describe(pixels: Pixels, pieces: Pieces, centers: np.ndarray, asked: int) -> Regions:
-    """Label and measure the pieces."""
-    dtype = np.min_scalar_type(max(asked, pieces.total))
-    labels, positions = pieces.paint(np.empty(pixels.shape, dtype), -1), find_positions(pieces)
-    canvas = Canvas(pixels.layout, pixels.array.dtype)
-    return Regions(labels, positions.areas, centers, positions.boxes_of(2), canvas, pixels.origin)

@@ -14,10 +14,8 @@ WIDEST = 65535  # A window's side. Time and memory grow with it, even past the i
 _SMALL_GAUSSIANS = {3: (64, 128), 5: (16, 64, 96), 7: (8, 28, 56, 72), 9: (4, 13, 30, 51, 60)}
 
 
-def adaptive_threshold(
-    image: np.ndarray, side: int, gaussian: bool, offset: int, above: int, below: int, out: np.ndarray
-) -> None:
-    """Write `above` where a byte plus `offset` exceeds its window's rounded mean, else `below`.
+def adaptive_threshold(image: np.ndarray, side: int, gaussian: bool, rule: tuple, out: np.ndarray) -> None:
+    """For a `rule` of (offset, above, below): above where a byte plus offset exceeds its window's mean.
 
     Both arrays are C-contiguous and 2-D, and they do not overlap. Edge pixels repeat outwards.
     """
@@ -25,19 +23,18 @@ def adaptive_threshold(
     if width < windows.NARROWEST:
         wide = image.take(np.arange(windows.NARROWEST), axis=1, mode="clip")
         result = np.empty_like(wide)
-        adaptive_threshold(wide, side, gaussian, offset, above, below, result)
+        adaptive_threshold(wide, side, gaussian, rule, result)
         out[...] = result[:, :width]
         return
     image, half = read_only(image), side // 2
     rows, columns = (np.minimum(np.maximum(np.arange(-half, n + half), 0), n - 1) for n in image.shape)
 
     def job(start: int, stop: int) -> None:
-        shared = image, rows, columns, start, stop, offset, above, below
         if gaussian:
-            windows.above_blur(*shared, _gaussian_weights(side), out)
+            windows.above_blur(image, (rows, columns), start, stop, rule, _gaussian_weights(side), out)
         else:
             sums = np.zeros((2, columns.size + 8), np.int32 if 512 * side**2 < 2**31 else np.int64)
-            windows.above_mean(*shared, sums, out)
+            windows.above_mean(image, (rows, columns), start, stop, rule, sums, out)
 
     cost = (0.3 + 0.04 * side * gaussian) * columns.size
     share_out(job, height, cost, math.ceil(1e8 / cost))
@@ -92,9 +89,8 @@ def _slide(values: np.ndarray, sides: tuple[int, ...], k: float, r: float, out: 
         members = np.zeros(1, np.intp)
         for axis, at in enumerate(np.unravel_index(plane, shape[:-2])):
             members = np.add.outer(members * shape[axis], stack[axis][at : at + sides[axis]]).ravel()
-        return windows.sauvola(
-            planes, members, rows, columns, top, min(top + step, height), k, r, target[plane]
-        )
+        bottom = min(top + step, height)
+        return windows.sauvola(planes, members, (rows, columns), top, bottom, k, r, target[plane])
 
     cost = (2 + math.prod(sides[:-2])) * min(step, height) * columns.size
     return all(list(over_slices(job, len(planes) * bands, 1, cost)))

@@ -228,7 +228,7 @@ def adaptiveThreshold(
     out = _image_output(dst, src, image)
     direct = out is not dst or (out.flags.carray and not np.may_share_memory(out, image))
     result = np.asarray(out).reshape(image.shape) if direct else np.empty_like(image)
-    _windows.adaptive_threshold(image, side, gaussian, *rule, result)
+    _windows.adaptive_threshold(image, side, gaussian, rule, result)
     if not direct:
         out[...] = result.reshape(out.shape)
     return out

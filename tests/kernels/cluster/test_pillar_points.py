@@ -94,9 +94,7 @@ def test_candidates_one_by_one_and_by_boxes(points, alpha):
     planes, state, mean, reach, limit, _ = started(points)
     leaves = _Leaves(planes, len(points), mean, reach, limit, False)
     leaves.reorder(state)
-    points_found = (
-        best_point(*leaves._arrays, state, leaves._radii, False, some, 64) for some in (enough, np.inf)
-    )
+    points_found = (best_point(leaves._tree, leaves.order, state, some, 64) for some in (enough, np.inf))
     assert leaves.order[next(point for point in points_found if point != NONE)] == expected[0]
 
 
@@ -114,7 +112,7 @@ def test_split_leaves(points):
 
 @given(CLOUDS)
 def test_round_to_grid(points):
-    (planes, _, mean, reach, _), (size, dims) = started(points), points.shape
+    (planes, _, mean, reach, *_), (size, dims) = started(points), points.shape
     grid = new_planes((dims + 3) // 2, size, np.int32)
     round_to_grid(planes, size, mean, 16000 / reach, grid)
     rounded = np.floor((points - mean.T) * (16000 / reach) + 0.5)

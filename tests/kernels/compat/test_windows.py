@@ -33,7 +33,9 @@ def assert_rows(out, expected, start, stop):
 def test_above_mean(dtype, seed, half, offset):
     (image, start, stop, out), side = some_bytes(np.random.default_rng(seed)), 2 * half + 1
     rows, columns = padded(image.shape, (side, side), "edge")
-    above_mean(image, rows, columns, start, stop, offset, 200, 1, np.zeros((2, columns.size + 8), dtype), out)
+    above_mean(
+        image, (rows, columns), start, stop, (offset, 200, 1), np.zeros((2, columns.size + 8), dtype), out
+    )
     means = reference.weighted_mean(image, np.ones(side))
     assert_rows(out, reference.above(image, means, offset, 200, 1), start, stop)
 
@@ -44,7 +46,7 @@ def test_above_blur(seed, half, offset):
     image, start, stop, out = some_bytes(random)
     weights = random.multinomial(32, np.ones(half + 1) / (half + 1)) / 64  # Exact in float32, with ties.
     rows, columns = padded(image.shape, (2 * half + 1,) * 2, "edge")
-    above_blur(image, rows, columns, start, stop, offset, 200, 1, np.float32(weights), out)
+    above_blur(image, (rows, columns), start, stop, (offset, 200, 1), np.float32(weights), out)
     means = reference.weighted_mean(image, np.r_[weights[:-1], 2 * weights[-1], weights[-2::-1]])
     assert_rows(out, reference.above(image, means, offset, 200, 1), start, stop)
 
@@ -56,6 +58,6 @@ def test_sauvola(dtype, seed, tall, wide):
     planes = random.integers(0, 256, (2, *random.integers(1, 30, 2))).astype(dtype)
     start, out = int(random.integers(planes.shape[1])), np.full(planes.shape[1:], 9.0)
     members, rows, columns = padded(planes.shape, sides, "reflect")
-    assert sauvola(read_only(planes), members[:3], rows, columns, start, len(out), 0.3, 100.0, out)
+    assert sauvola(read_only(planes), members[:3], (rows, columns), start, len(out), 0.3, 100.0, out)
     assert_allclose(out[start:], reference.sauvola(planes, sides, 0.3, 100)[0, start:])
     assert (out[:start] == 9).all()

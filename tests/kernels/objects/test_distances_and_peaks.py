@@ -31,7 +31,7 @@ def laid_out(mask, connectivity, spacing):
 def test_lay_out(mask):
     pieces, rng = find_pieces(read_runs(mask), 1), np.random.default_rng(0)
     frames, counts = rng.integers(0, 99, (pieces.total, 3)), np.bincount(pieces.names)
-    spans = distances.lay_out(*pieces.arguments, frames, counts.cumsum() - counts)
+    spans = distances.lay_out(pieces.arguments, frames, counts.cumsum() - counts)
     runs = zip(*np.divmod(pieces.runs.rows, mask.shape[-2]), *pieces.runs[2:4], pieces.names, strict=True)
     assert spans.tolist() == twin.lay_out(runs, frames)
 

@@ -17,14 +17,14 @@ def test_measures_in_bands(mask, band, share):
     pieces, width = find_pieces(read_runs(mask), 2), mask.shape[-1]
     image, kept = rng.integers(0, 256, (*mask.shape, 3), np.uint8), rng.random(mask.shape) < share
     sums, moments, table = (np.zeros((pieces.total, *shape)) for shape in ([4], [4, 4], [2, 5]))
-    boxes, (firsts, *rest, _) = np.zeros((pieces.total, 6), np.int64), pieces.arguments
+    boxes = np.zeros((pieces.total, 6), np.int64)
     for top, bottom in pieces.runs.bands(band):
-        add_positions(*pieces.arguments, top, bottom, sums, boxes)
+        add_positions(pieces.arguments, top, bottom, sums, boxes)
         span = slice(top * width, bottom * width)
         keep = EVERY_PIXEL if share == 1 else read_only(kept.ravel()[span].view(np.uint8))
-        add_values(firsts[top : bottom + 1], *rest, read_only(image.reshape(-1, 3)[span]), keep, 0.5, table)
+        add_values(pieces.arguments, top, bottom, read_only(image.reshape(-1, 3)[span]), keep, 0.5, table)
     for rows in pieces.runs.bands(band):
-        add_moments(*pieces.arguments, *rows, boxes, moments)
+        add_moments(pieces.arguments, *rows, boxes, moments)
     for name, points in enumerate(twin.places(pieces.paint(np.empty(mask.shape, np.int32)))):
         assert (sums[name].tolist(), boxes[name].tolist()) == twin.positions(points)
         assert_allclose(moments[name], twin.moments(points))

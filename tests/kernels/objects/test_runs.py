@@ -37,18 +37,16 @@ def test_connect_paint_and_overlaps_in_bands(mask, connectivity, step, same):
     bands = [(top, min(top + step, firsts.size - 1)) for top in range(0, firsts.size - 1, step)]
     names, expected = np.empty(starts.size, np.int32), twin.label(mask, connectivity)
     for band in bands:
-        connect(firsts, starts, stops, values, height, connectivity, *band, names)
+        connect((firsts, starts, stops, values), height, connectivity, *band, names)
     assert number_sets(names) == expected.max()
 
-    out = np.full(mask.size + 20, -9, np.int32)
+    pieces, out = (firsts, starts, stops, names, height), np.full(mask.size + 20, -9, np.int32)
     for top, bottom in reversed(bands):  # So that writing past a band's end would show.
-        paint_runs(
-            firsts[top : bottom + 1], starts, stops, names, width, 0, out[top * width : bottom * width]
-        )
+        paint_runs(pieces, top, bottom, width, 0, out[top * width : bottom * width])
     assert_array_equal(out, [*expected.ravel(), *[-9] * 20])
 
     shifts, found = np.array([[0, 0, 1], [0, 1, -1], [0, 1, 0], [1, 0, 0]]), Counter()
     for band in bands:
-        for name, other, length in overlaps(firsts, starts, stops, names, height, shifts, same, *band):
+        for name, other, length in overlaps(pieces, shifts, same, *band):
             found[name, other] += length
     assert found == twin.overlaps(expected, shifts.tolist(), same)

@@ -4,9 +4,11 @@ Whether a point is an outlier never changes, so the next pillar is the best-scor
 Bounding boxes bound the neighbours of a whole leaf, then of each point in it; only where the bounds leave the
 matter open are points counted. Rounding is monotone, so a box never contradicts a point inside it.
 
-`planes`, `state` and `limit` are as in `pillar_points`; `edges`, `order` and `grid` come from `pillar_boxes`.
-The weights are whole numbers that sum to less than 2**53, so that no sum of them depends on its order.
-`boxes` is planes with a column for each leaf: its least coordinates, its greatest, and its weight.
+`tree` is (planes, grid, boxes, edges, radii, weighted). `planes`, `state` and `limit` are as in
+`pillar_points`; `edges`, `order` and `grid` come from `pillar_boxes`. `boxes` is planes with a column for
+each leaf: its least coordinates, its greatest, and its weight. `radii` is `limit`, then the squared distances
+on the grid up to which two points are surely, and possibly, neighbours. Weights are 1 unless `weighted`, and
+always whole numbers that sum to less than 2**53, so that no sum of them depends on its order.
 """
 
 import numpy as np
@@ -111,22 +113,12 @@ def _open(state: np.ndarray, point: int, low: float, high: float) -> bool:
 
 
 @routine
-def _narrow(
-    planes: np.ndarray,
-    grid: np.ndarray,
-    boxes: np.ndarray,
-    edges: np.ndarray,
-    near: np.ndarray,
-    points: np.ndarray,
-    radii: tuple,
-    weighted: bool,
-    exactly: bool,
-    scratch: np.ndarray,
-) -> None:
+def _narrow(tree: tuple, near: np.ndarray, points: np.ndarray, exactly: bool, scratch: np.ndarray) -> None:
     """Bound the neighbours that some points have in the `near` leaves, into the last two rows of `scratch`.
 
     Leaves are the outer loop, so that each stays in the first-level cache while all the points meet it.
     """
+    planes, grid, boxes, edges, radii, weighted = tree
     dims, width, limit = len(planes) - 1, scratch.shape[1], radii[0]
     for axis in range(dims + 2):
         for index in range(points.size):
@@ -150,25 +142,13 @@ def _narrow(
 
 
 @kernel
-def best_point(
-    planes: np.ndarray,
-    order: np.ndarray,
-    grid: np.ndarray,
-    boxes: np.ndarray,
-    edges: np.ndarray,
-    state: np.ndarray,
-    radii: tuple,
-    weighted: bool,
-    enough: float,
-    most: int,
-) -> int:
+def best_point(tree: tuple, order: np.ndarray, state: np.ndarray, enough: float, most: int) -> int:
     """The best-scoring point with `enough` neighbours; or if that is infinite, the one with the most.
 
-    Ties go to the lowest in `order`. `radii` is `limit`, then the squared distances on the grid up to which
-    two points are surely, and possibly, neighbours. Unless `weighted`, each weight is 1. No leaf has more
-    than `most` points in play. Returns NONE if there is no such point, or UNFINISHED after a fraction of a
-    second; `state` keeps what was learnt, so call again.
+    Ties go to the lowest in `order`. No leaf has more than `most` points in play. Returns NONE if there is
+    no such point, or UNFINISHED after a fraction of a second; `state` keeps what was learnt, so call again.
     """
+    planes, _, boxes, edges, radii, _ = tree
     dims, leaves = len(planes) - 1, edges.size - 1
     key = np.int64(SCORE if enough < np.inf else UPPER)
     tops, near = empty((1, leaves + WIDTH), np.float64), empty(leaves, np.int64)
@@ -199,8 +179,7 @@ def best_point(
                         points[count] = point
                         count += 1
             if count and (stage == 2 or dims <= _BOXES_UP_TO):
-                around, some = near[:reached], points[:count]
-                _narrow(planes, grid, boxes, edges, around, some, radii, weighted, stage == 2, scratch)
+                _narrow(tree, near[:reached], points[:count], stage == 2, scratch)
                 work += count * reached * dims * (most if stage == 2 else 16)
                 for index in range(count):
                     state[LOWER, points[index]] = sure + scratch[dims, index]

@@ -1,8 +1,8 @@
 """Thresholds from the window around each pixel, for the drop-ins.
 
-A kernel fills rows `start` to `stop` of `out`. The caller says what lies beyond the image's edges: `rows`
-gives the row to read for each row of the image padded by half a window, and `columns` likewise the columns.
-No index depends on a pixel's value.
+A kernel fills rows `start` to `stop` of `out`. `padding`, which is (rows, columns), says what lies beyond the
+image's edges: the row to read for each row of the image padded by half a window, and likewise the columns.
+`rule` is (offset, above, below). No index depends on a pixel's value.
 """
 
 from typing import Any
@@ -61,22 +61,14 @@ def _accumulate(line: np.ndarray, columns: np.ndarray, width: int, totals: np.nd
 
 @kernel
 def above_mean(
-    image: np.ndarray,
-    rows: np.ndarray,
-    columns: np.ndarray,
-    start: int,
-    stop: int,
-    offset: int,
-    above: int,
-    below: int,
-    sums: np.ndarray,
-    out: np.ndarray,
+    image: np.ndarray, padding: tuple, start: int, stop: int, rule: tuple, sums: np.ndarray, out: np.ndarray
 ) -> None:
     """Write `above` where a byte plus `offset` exceeds the rounded mean of its square window, else `below`.
 
     `sums` is (2, columns + 8) zeros, of a signed integer type that holds 512 times the window's area.
     `offset` is within ±256.
     """
+    (rows, columns), (offset, above, below) = padding, rule
     width = image.shape[1]
     side = columns.size - width + 1
     line, totals = sums[0], sums[1]
@@ -104,13 +96,10 @@ def above_mean(
 @kernel
 def above_blur(
     image: np.ndarray,
-    rows: np.ndarray,
-    columns: np.ndarray,
+    padding: tuple,
     start: int,
     stop: int,
-    offset: int,
-    above: int,
-    below: int,
+    rule: tuple,
     weights: np.ndarray,
     out: np.ndarray,
 ) -> None:
@@ -119,6 +108,7 @@ def above_blur(
     `weights` is float32, from the window's edge to its middle, for both axes. The middle's is halved, since
     pixels are taken in pairs from either side and the middle one pairs with itself.
     """
+    (rows, columns), (offset, above, below) = padding, rule
     width = image.shape[1]
     last = columns.size - width
     line = empty(columns.size, np.float32)
@@ -157,8 +147,7 @@ def _divide(values: Vector, divisor: float) -> Vector:
 def sauvola(
     planes: np.ndarray,
     members: np.ndarray,
-    rows: np.ndarray,
-    columns: np.ndarray,
+    padding: tuple,
     start: int,
     stop: int,
     k: float,
@@ -169,7 +158,7 @@ def sauvola(
 
     A window spans the `members` of the (planes, height, width) array, which may repeat.
     """
-    _, height, width = planes.shape
+    (_, height, width), (rows, columns) = planes.shape, padding
     tall, wide = rows.size - height + 1, columns.size - width + 1
     area = np.float64(members.size * tall * wide)
     lines, totals = zeros((2, columns.size + 8), np.float64), zeros((2, columns.size + 8), np.float64)

@@ -30,19 +30,12 @@ LANES = 8
 
 
 @kernel
-def lay_out(
-    firsts: np.ndarray,
-    starts: np.ndarray,
-    stops: np.ndarray,
-    names: np.ndarray,
-    height: int,
-    frames: np.ndarray,
-    places: np.ndarray,
-) -> np.ndarray:
+def lay_out(pieces: tuple, frames: np.ndarray, places: np.ndarray) -> np.ndarray:
     """The spans of all runs, with those of each object from its entry in `places`, which is spoilt.
 
     An object's row of `frames` is the cell that the image's first pixel would have, and the box's two steps.
     """
+    firsts, starts, stops, names, height = pieces
     spans = empty((names.size, 8), np.int32)
     for row in range(firsts.size - 1):
         z, y = divmod(row, height)

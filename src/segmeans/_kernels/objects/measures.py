@@ -6,21 +6,12 @@ from ..runtime.compile import helper, kernel
 
 
 @kernel
-def add_positions(
-    firsts: np.ndarray,
-    starts: np.ndarray,
-    stops: np.ndarray,
-    names: np.ndarray,
-    height: int,
-    top: int,
-    bottom: int,
-    sums: np.ndarray,
-    boxes: np.ndarray,
-) -> None:
+def add_positions(pieces: tuple, top: int, bottom: int, sums: np.ndarray, boxes: np.ndarray) -> None:
     """Add to each piece's area and sums of z, y and x, and widen its box (three starts, three stops).
 
     Both tables start as zeros.
     """
+    firsts, starts, stops, names, height = pieces
     for row in range(top, bottom):
         z, y = divmod(row, height)
         for run in range(np.uint64(firsts[row]), np.uint64(firsts[row + 1])):
@@ -38,21 +29,12 @@ def add_positions(
 
 
 @kernel
-def add_moments(
-    firsts: np.ndarray,
-    starts: np.ndarray,
-    stops: np.ndarray,
-    names: np.ndarray,
-    height: int,
-    top: int,
-    bottom: int,
-    boxes: np.ndarray,
-    moments: np.ndarray,
-) -> None:
+def add_moments(pieces: tuple, top: int, bottom: int, boxes: np.ndarray, moments: np.ndarray) -> None:
     """Add ``outer(p, p)`` to a piece's (4, 4) `moments` for each of its pixels p = (1, z, y, x).
 
     Positions count from the corner of its box, which keeps the sums whole numbers that float64 holds exactly.
     """
+    firsts, starts, stops, names, height = pieces
     for row in range(top, bottom):
         z, y = divmod(row, height)
         for run in range(np.uint64(firsts[row]), np.uint64(firsts[row + 1])):
@@ -88,24 +70,24 @@ def _add_stretch(
 
 @kernel
 def add_values(
-    firsts: np.ndarray,
-    starts: np.ndarray,
-    stops: np.ndarray,
-    names: np.ndarray,
+    pieces: tuple,
+    top: int,
+    bottom: int,
     values: np.ndarray,
     keep: np.ndarray,
     factor: float,
     table: np.ndarray,
 ) -> None:
-    """Add the kept pixels of the rows of `firsts`, which are `values`, to a (pieces, bands, 5) `table`.
+    """Add the kept pixels of the rows, which are `values`, to a (pieces, bands, 5) `table`.
 
     It starts as zeros, and gets the count, the least and greatest value, the first value times `factor`, and
     the sum of differences from that, so that a flat piece has an exact mean.
     """
-    width = len(values) // (firsts.size - 1)
-    for row in range(firsts.size - 1):
+    (firsts, starts, stops, names, _), width = pieces, len(values) // (bottom - top)
+    for row in range(top, bottom):
+        left = (row - top) * width
         for run in range(np.uint64(firsts[row]), np.uint64(firsts[row + 1])):
-            name, start, stop = np.uint64(names[run]), row * width + starts[run], row * width + stops[run]
+            name, start, stop = np.uint64(names[run]), left + starts[run], left + stops[run]
             while start < stop:  # Once for each stretch of kept pixels.
                 end = start if keep.size else stop
                 while end < stop and keep[np.uint64(end)]:

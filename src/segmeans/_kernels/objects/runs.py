@@ -3,7 +3,8 @@
 A run is a stretch of one non-zero value within one row. Run i covers the columns from ``starts[i]`` up to
 ``stops[i]``. Runs are in reading order, and those of row r are ``firsts[r]`` up to ``firsts[r + 1]``. All
 three arrays are int32. A volume's rows are numbered through its planes, each of `height` rows.
-`names` gives the number of each run's piece, from 0.
+`runs` is (firsts, starts, stops, values). `pieces` is (firsts, starts, stops, names, height), where `names`
+gives the number of each run's piece, from 0.
 
 Kernels that take rows `top` to `bottom` also look at the rows before those.
 """
@@ -76,12 +77,7 @@ def find_runs(
 
 @helper
 def _list_neighbours(
-    starts: np.ndarray,
-    stops: np.ndarray,
-    runs: tuple[int, int],
-    others: tuple[int, int],
-    reach: int,
-    pairs: np.ndarray,
+    starts: np.ndarray, stops: np.ndarray, runs: tuple, others: tuple, reach: int, pairs: np.ndarray
 ) -> int:
     """List the pairs of a row's `runs` and an earlier row's `others` that overlap. Returns how many.
 
@@ -120,21 +116,12 @@ def _join_pairs(values: np.ndarray, pairs: np.ndarray, count: int, parents: np.n
 
 
 @kernel
-def connect(
-    firsts: np.ndarray,
-    starts: np.ndarray,
-    stops: np.ndarray,
-    values: np.ndarray,
-    height: int,
-    connectivity: int,
-    top: int,
-    bottom: int,
-    parents: np.ndarray,
-) -> None:
+def connect(runs: tuple, height: int, connectivity: int, top: int, bottom: int, parents: np.ndarray) -> None:
     """Extend `parents` (see `union_find`), so that neighbouring runs of equal value are in one set.
 
     Neighbours differ by one along at most `connectivity` axes.
     """
+    firsts, starts, stops, values = runs
     most = 0
     for row in range(max(top - height - 1, 0), bottom):
         most = max(most, firsts[row + 1] - firsts[row])
@@ -142,12 +129,12 @@ def connect(
     for run in range(np.uint64(firsts[top]), np.uint64(firsts[bottom])):
         parents[run] = run
     for row in range(top, bottom):
-        runs, y = (firsts[row], firsts[row + 1]), row % height
+        own, y = (firsts[row], firsts[row + 1]), row % height
         for back, up in ((0, 1), (1, 0), (1, 1), (1, -1)):
             other, spare = row - back * height - up, connectivity - back - abs(up)
             if spare >= 0 and other >= 0 and 0 <= y - up < height:
                 others = firsts[other], firsts[other + 1]
-                count = _list_neighbours(starts, stops, runs, others, min(spare, 1), pairs)
+                count = _list_neighbours(starts, stops, own, others, min(spare, 1), pairs)
                 _join_pairs(values, pairs, count, parents)
 
 
@@ -168,20 +155,13 @@ def _fill(out: np.ndarray, start: int, stop: int, value: int) -> None:
 
 
 @kernel
-def paint_runs(
-    firsts: np.ndarray,
-    starts: np.ndarray,
-    stops: np.ndarray,
-    names: np.ndarray,
-    width: int,
-    background: int,
-    out: np.ndarray,
-) -> None:
-    """Fill flat `out` with the rows of `firsts`: `background`, and ``background + 1 + name`` for a run."""
-    done = 0
-    for row in range(firsts.size - 1):
+def paint_runs(pieces: tuple, top: int, bottom: int, width: int, background: int, out: np.ndarray) -> None:
+    """Fill flat `out` with the rows: `background`, and ``background + 1 + name`` for a run."""
+    (firsts, starts, stops, names, _), done = pieces, 0
+    for row in range(top, bottom):
+        left = (row - top) * width
         for run in range(np.uint64(firsts[row]), np.uint64(firsts[row + 1])):
-            start, stop = row * width + starts[run], row * width + stops[run]
+            start, stop = left + starts[run], left + stops[run]
             _fill(out, done, start, background)
             _fill(out, start, stop, background + 1 + names[run])
             done = stop
@@ -189,21 +169,12 @@ def paint_runs(
 
 
 @kernel
-def overlaps(
-    firsts: np.ndarray,
-    starts: np.ndarray,
-    stops: np.ndarray,
-    names: np.ndarray,
-    height: int,
-    shifts: np.ndarray,
-    same: bool,
-    top: int,
-    bottom: int,
-) -> np.ndarray:
+def overlaps(pieces: tuple, shifts: np.ndarray, same: bool, top: int, bottom: int) -> np.ndarray:
     """A row (name, other name, pixels) for each run that a shifted run overlaps, if their names are `same`.
 
     A row of `shifts` is (planes, rows, columns) backwards, of which only the last may be negative.
     """
+    firsts, starts, stops, names, height = pieces
     room = 0
     for shift in range(len(shifts)):
         back = shifts[shift, 0] * height + shifts[shift, 1]
@@ -214,9 +185,8 @@ def overlaps(
         for shift in range(len(shifts)):
             other = row - shifts[shift, 0] * height - shifts[shift, 1]
             inside = other >= 0 and row % height >= shifts[shift, 1]
-            others[shift], ends[shift] = (
-                (firsts[other], firsts[other + 1]) if inside else (firsts[0], firsts[0])
-            )
+            others[shift] = firsts[other if inside else 0]
+            ends[shift] = firsts[other + 1 if inside else 0]
         for run in range(np.uint64(firsts[row]), np.uint64(firsts[row + 1])):
             for shift in range(len(shifts)):
                 start, stop = starts[run] - shifts[shift, 2], stops[run] - shifts[shift, 2]
