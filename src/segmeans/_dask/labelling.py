@@ -10,12 +10,12 @@ import dask
 import dask.array as da
 import numpy as np
 
+from .._kernels.label.counts import count_labels
 from .._model import Classifier, Labelled, Model, Segmentation, label_dtype
 from .._model.applying import apply, class_means, prepared
 from .._model.render import Canvas, render
 from .._model.scale import Evidence, ScaleCheck
-from .._pixels import Pixels, read_pixels
-from .._summaries.levels import count_levels
+from .._pixels import Pixels
 from .._summaries.survey import Tally
 from .blocks import Blocks, Inside, read_blocks, refuse_out
 from .on_demand import on_demand
@@ -105,7 +105,6 @@ def _tally(classifier: Classifier, pixels: Pixels) -> Tally:
 
 
 def _count(labels: np.ndarray, k: int) -> np.ndarray:
-    present, counts = count_levels(read_pixels(labels, channel_axis=None), 1)
-    found = np.zeros(k, np.int64)
-    found[present[present < k].astype(np.intp)] = counts[present < k]
-    return found.reshape((1,) * labels.ndim + (k,))
+    counts = np.zeros(k, np.int64)
+    count_labels(np.require(labels, None, ("C", "W")).reshape(-1), counts)
+    return counts.reshape((1,) * labels.ndim + (k,))

@@ -66,7 +66,7 @@ def cut_plane(
             return None
         mask, smooth = cut(canvas, surfaces.thresholds, sign, sharp, top, bottom)
         found = find_runs(read_only(mask.reshape(-1)), mask.shape[1], True, True)
-        return found, end_slopes(canvas, smooth, surfaces.gains, top, *found[:3])
+        return found, end_slopes(canvas, smooth, surfaces.gains, top, found[:3])
 
     bands, ends = zip(*filter(None, canvases.by_strips(job)), strict=True)
     pieces = find_pieces(gather_runs((canvases.height, canvases.width), bands), 2)

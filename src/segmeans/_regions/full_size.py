@@ -46,7 +46,7 @@ def _draw(pixels: Pixels, scale: Scale, sketch: Sketch) -> tuple[Pieces, np.ndar
         values, keep = pixels.block(top * width, bottom * width)
         labels = np.empty((bottom - top, width), np.int16)
         values = scale.apply(values, EVERY_PIXEL)
-        draw_borders(values, bands, height, basins, owners, sketch.tones, first, last, labels)
+        draw_borders(values, bands, height, (basins, owners, sketch.tones), first, last, labels)
         return kept_runs(labels.view(np.uint16), keep)
 
     pieces = pieces_by_band(job, rows + 1, max(band_size(pixels) * rows // pixels.size, 1), pixels.shape)

@@ -41,7 +41,7 @@ def make_thumbnail(pixels: Pixels, kept: int) -> Thumbnail:
     def job(first: int, last: int) -> None:
         values, keep = pixels.block(first * height // rows * width, -(-last * height // rows) * width)
         values = scale.apply(values, keep)
-        average_cells(values, keep, bands, (height, width), first, last, colours, variances, shares)
+        average_cells(values, keep, bands, (height, width), first, last, (colours, variances, shares))
 
     list(over_slices(job, rows, max(band_size(pixels) * rows // pixels.size, 1), pixels.size / rows))
     return Thumbnail(colours, variances, shares, scale)

@@ -94,7 +94,7 @@ def test_cut_and_end_slopes(image, sign, sharp):
         assert ((mask[:, :width] == (near > 0)) | (np.abs(near) < 1)).all() and not mask[:, width:].any()
         firsts, starts, stops, _ = find_runs(read_only(mask.reshape(-1)), mask.shape[1], True, True)
         runs = zip(top + np.arange(len(mask)).repeat(np.diff(firsts)), starts, stops, strict=True)
-        found = end_slopes(canvases.planes[0], smooth, gains, top, firsts, starts, stops)
+        found = end_slopes(canvases.planes[0], smooth, gains, top, (firsts, starts, stops))
         expected = plain.end_slopes(image, gains, runs)
         assert_array_equal(found[:, 1], expected[:, 1])
         assert_allclose(np.sqrt(found[:, 0]), np.sqrt(expected[:, 0]), atol=3)

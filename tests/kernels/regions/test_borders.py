@@ -21,7 +21,7 @@ def test_draw_borders(rng, shape, grid, layout, noise):
     for row in range(grid[0] + 1):
         top, bottom = (borders.first_pixel(each, height, grid[0]) for each in (row, row + 1))
         some = thumbnail.stretch(values[top * width : bottom * width], EVERY_PIXEL, *STRETCH)
-        borders.draw_borders(some, np.array(bands), height, *sketch, row, row + 1, out[top:bottom])
+        borders.draw_borders(some, np.array(bands), height, tuple(sketch), row, row + 1, out[top:bottom])
     image = thumbnail_twin.stretched(values[:, bands], STRETCH).reshape(*shape, -1)
     misfits = borders_twin.misfits(image, cells, owners, tones, borders.NOISE, borders.REACH)
     assert_allclose(np.take_along_axis(misfits, out[..., None], -1)[..., 0], misfits.min(axis=-1), rtol=1e-4)

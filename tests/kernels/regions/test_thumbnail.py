@@ -18,7 +18,7 @@ def test_average_cells(rng, shape, grid, layout, noise, share):
     for row in range(grid[0]):
         span = slice(row * height // grid[0] * width, -(-(row + 1) * height // grid[0]) * width)
         some = thumbnail.stretch(values[span], keep[span], *STRETCH)
-        thumbnail.average_cells(some, keep[span], np.array(bands), shape, row, row + 1, *out)
+        thumbnail.average_cells(some, keep[span], np.array(bands), shape, row, row + 1, tuple(out))
     image = thumbnail_twin.stretched(values[:, bands], STRETCH).reshape(*shape, -1)
     for found, expected in zip(out, thumbnail_twin.average_cells(image, kept, grid), strict=True):
         assert_allclose(found, expected, atol=1e-5)

@@ -53,18 +53,13 @@ def cut(
 
 @kernel
 def end_slopes(
-    canvas: np.ndarray,
-    smooth: np.ndarray,
-    gains: np.ndarray,
-    top: int,
-    firsts: np.ndarray,
-    starts: np.ndarray,
-    stops: np.ndarray,
+    canvas: np.ndarray, smooth: np.ndarray, gains: np.ndarray, top: int, runs: tuple
 ) -> np.ndarray:
     """For each run of a mask from `cut`: the summed squared slope at its ends, and how many ends those are.
 
     An end at a gap is no edge, and does not count. Each slope is multiplied by its cell's `gains`.
     """
+    firsts, starts, stops = runs
     out, stride = empty((starts.size, 2), np.float32), np.uint64(canvas.shape[1])
     pixels, blur, one = canvas.reshape(-1), smooth.reshape(-1), np.uint64(1)
     for line in range(firsts.size - 1):

@@ -25,19 +25,12 @@ def _binomial(offset: int) -> float:
 
 
 @helper
-def _gather(
-    basins: np.ndarray,
-    owners: np.ndarray,
-    tones: np.ndarray,
-    row: int,
-    column: int,
-    rivals: np.ndarray,
-    table: np.ndarray,
-) -> tuple[int, float]:
+def _gather(sketch: tuple, row: int, column: int, rivals: np.ndarray, table: np.ndarray) -> tuple[int, float]:
     """List the regions in a window. Returns how many, and the noise.
 
     A region's row of `table` gets its presence at the four inner cells, its number of cells, and its tone.
     """
+    basins, owners, tones = sketch
     count, noise, depth = 0, np.float32(0), tones.shape[1] - 1
     for dy in range(4):
         for dx in range(4):
@@ -64,24 +57,17 @@ def _gather(
 
 @kernel
 def draw_borders(
-    values: np.ndarray,
-    bands: np.ndarray,
-    height: int,
-    basins: np.ndarray,
-    owners: np.ndarray,
-    tones: np.ndarray,
-    first: int,
-    last: int,
-    out: np.ndarray,
+    values: np.ndarray, bands: np.ndarray, height: int, sketch: tuple, first: int, last: int, out: np.ndarray
 ) -> None:
     """Label stretched `values`: the rows of pixels from the `first_pixel` of `first` to that of `last`.
 
-    `basins` is the grid with its `MARGIN`. Each basin has a region in `owners`, and a colour and a variance
-    in `tones`. Of the regions in the 4 × 4 cells about it, a pixel takes the one with the least
+    `sketch` is the grid of basins with its `MARGIN`, each basin's region, and each one's tone: a colour and a
+    variance. Of the regions in the 4 × 4 cells about it, a pixel takes the one with the least
     ``(distance² + NOISE * variance) / (presence + REACH)``: colour decides at a clean edge, and nearness
     where the colours are alike or noisy. The distance is to the mean tone of the region's cells there,
     and its presence is its share of the cells, blurred by (1, 2, 1) / 4 and interpolated.
     """
+    basins, owners, _ = sketch
     rows, columns, width = basins.shape[0] - 2 * MARGIN, basins.shape[1] - 2 * MARGIN, out.shape[1]
     top, lefts = first_pixel(first, height, rows), empty(columns + 2, np.int64)
     for column in range(columns + 2):
@@ -106,7 +92,7 @@ def draw_borders(
                         out[y, at] = owner
                 column = end - 3
                 continue
-            count, noise = _gather(basins, owners, tones, row, column, rivals, table)
+            count, noise = _gather(sketch, row, column, rivals, table)
             for y in range(upper, lower):
                 down = np.float32((y + 0.5) * (rows / height) + 0.5 - row)
                 for x in range(lefts[column], lefts[column + 1]):

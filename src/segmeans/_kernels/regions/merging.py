@@ -82,15 +82,8 @@ def _describe(histograms: np.ndarray, region: int, areas: np.ndarray, roots: np.
 
 
 @helper
-def _cost(
-    a: int,
-    b: int,
-    border: np.ndarray,
-    areas: np.ndarray,
-    outlines: np.ndarray,
-    roots: np.ndarray,
-    small: float,
-) -> float:
+def _cost(a: int, b: int, border: np.ndarray, regions: tuple, small: float) -> float:
+    areas, outlines, roots = regions
     gap = load(roots, a * CLASSES, CLASSES) - load(roots, b * CLASSES, CLASSES)
     unlikeness, strength = 0.5 * total(gap * gap) + LEAST_UNLIKENESS, border[1] / border[0] + LEAST_STRENGTH
     both, smaller = np.float64(areas[a]) * areas[b], min(areas[a], areas[b])
@@ -137,7 +130,7 @@ def merge(
     heads, links, sides = np.full(count, -1, np.int32), empty(2 * edges, np.int32), ends.reshape(-1)
     blocks = (edges // _BLOCK // _BLOCK + 1) * _BLOCK
     costs, lows = np.full(blocks * _BLOCK, np.inf, np.float32), empty(blocks, np.float32)
-    around = empty(count, np.int32)
+    around, regions = empty(count, np.int32), (areas, outlines, roots)
     for region in range(count):
         owners[region] = region
         _describe(histograms, region, areas, roots)
@@ -145,7 +138,7 @@ def merge(
         links[link], heads[sides[link]] = heads[sides[link]], link
         outlines[sides[link]] += borders[link // 2, 0]
     for edge in range(edges):
-        costs[edge] = _cost(ends[edge, 0], ends[edge, 1], borders[edge], areas, outlines, roots, small)
+        costs[edge] = _cost(ends[edge, 0], ends[edge, 1], borders[edge], regions, small)
     for block in range(blocks):
         lows[block] = least(load(costs, block * _BLOCK, _BLOCK))
     for _ in range(count - wanted):
@@ -179,6 +172,6 @@ def merge(
             link = around[at]
             edge, other = link >> 1, sides[link ^ 1]
             sides[link], seen[other], links[link], heads[a] = a, -1, heads[a], link
-            _set_cost(costs, lows, edge, _cost(a, other, borders[edge], areas, outlines, roots, small))
+            _set_cost(costs, lows, edge, _cost(a, other, borders[edge], regions, small))
     number_sets(owners)
     return owners

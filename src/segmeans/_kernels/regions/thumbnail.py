@@ -36,22 +36,14 @@ def _overlap(pixel: int, cell: int, pixels: int, cells: int) -> float:
 
 @kernel
 def average_cells(
-    values: np.ndarray,
-    keep: np.ndarray,
-    bands: np.ndarray,
-    shape: tuple[int, int],
-    first: int,
-    last: int,
-    colours: np.ndarray,
-    variances: np.ndarray,
-    shares: np.ndarray,
+    values: np.ndarray, keep: np.ndarray, bands: np.ndarray, shape: tuple, first: int, last: int, grid: tuple
 ) -> None:
-    """Fill rows `first` to `last` of the grid. `values` is the rows of pixels that they touch.
+    """Fill rows `first` to `last` of the `grid`, from the rows of pixels that they touch, after `stretch`.
 
-    Those come from `stretch`. Over its kept pixels, a cell gets the mean of each
-    band in (rows, columns, bands) `colours`, their summed `variances`, and the share of its area that they
-    cover. A cell with none gets zeros.
+    Over its kept pixels, a cell gets in the grid's three arrays the mean of each band, their summed variance,
+    and the share of its area that they cover. A cell with none gets zeros.
     """
+    colours, variances, shares = grid
     (height, width), (rows, columns), count = shape, shares.shape, values.shape[1]
     flat, span, top = values.reshape(-1), width * count, first * height // rows
     room = (count + 3) // 4 * 4
