@@ -1,6 +1,7 @@
 """--warm-up, and the note about compiling."""
 
 import os
+import re
 import sys
 
 import numba
@@ -27,6 +28,16 @@ def test_warm_up_gives_each_job_a_process_on_a_core_of_its_own(cli, monkeypatch)
 @pytest.mark.once
 def test_warm_up_runs_the_library(cli):
     assert cli("--warm-up", "grey") == (0, "grey is ready for uint8\n", "")
+
+
+def test_warm_up_is_not_ready_if_nothing_could_be_stored(cli, monkeypatch, tmp_path):
+    (tmp_path / "file").write_text("")
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "file"))
+    quick = "segmeans.segment(bytearray(2), method='eam')"  # In place of a job, which takes far longer.
+    script = re.sub(r"segmeans\.warm_up\(.*", quick, compiling._SCRIPT)
+    monkeypatch.setattr(compiling, "_SCRIPT", script)
+    status, printed, errors = cli("--warm-up", "grey")
+    assert (status, printed) == (1, "") and "could not prepare grey" in errors
 
 
 def test_warm_up_reports_a_failure_and_wrong_words(cli, monkeypatch):

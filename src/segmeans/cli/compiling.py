@@ -8,7 +8,13 @@ from contextlib import AbstractContextManager, nullcontext
 
 from .._arguments import JOBS
 
-_SCRIPT = "import sys, segmeans; segmeans.warm_up(sys.argv[1], jobs=sys.argv[2])"
+_SCRIPT = """
+import sys, segmeans
+from segmeans._kernels.runtime.compile import all_cached
+segmeans.warm_up(sys.argv[1], jobs=sys.argv[2])
+if not all_cached():
+    sys.exit("segmeans: compiled code could not be stored; set NUMBA_CACHE_DIR to a writable folder")
+"""
 
 
 def warm_up(words: Sequence[str]) -> int:

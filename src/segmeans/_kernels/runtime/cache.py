@@ -48,6 +48,8 @@ class Cache(NullCache):
     poison, trusts damaged files, and raises when no folder is writable.
     """
 
+    unsaved = 0  # How many compiled kernels could not be stored.
+
     def __init__(self, function: Callable[..., Any]) -> None:
         self._name = f"{function.__module__.partition('._kernels.')[2]}.{function.__name__}"
         self._source = _source_digest(Path(inspect.getfile(function)))
@@ -58,6 +60,7 @@ class Cache(NullCache):
         return None
 
     def save_overload(self, *arguments: Any, **named: Any) -> None:
+        Cache.unsaved += 1
         with contextlib.suppress(Exception):
             self._save(*arguments, **named)
 
@@ -93,6 +96,7 @@ class Cache(NullCache):
                 folder.mkdir(parents=True, exist_ok=True)
                 draft.write_bytes(self._seal(name, payload) + payload)
                 draft.replace(folder / name)
+                Cache.unsaved -= 1
                 return
             except OSError:
                 with contextlib.suppress(OSError):

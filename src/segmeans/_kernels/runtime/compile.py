@@ -62,6 +62,11 @@ def pasted(other: Function) -> Function:
     return _dispatcher(other.py_func, inline="always", no_cpython_wrapper=True)  # type: ignore[attr-defined]
 
 
+def all_cached() -> bool:
+    """Whether later processes will find on disk all that this one has compiled."""
+    return Cache is not None and not Cache.unsaved
+
+
 @functools.cache
 def target_has(feature: str) -> bool:
     """Whether the processor that we compile for has a feature. `NUMBA_CPU_NAME` can make that another one."""
