@@ -9,7 +9,7 @@ import numpy as np
 
 from ..label.nearest import TILE, fill_table, nearest, sum_of, workspace
 from ..pixels.planes import LANES
-from ..runtime.arrays import zeros
+from ..runtime.arrays import fill, zeros
 from ..runtime.compile import helper, kernel, routine
 from ..runtime.vector import bits, cast, fma, load, lowest_bit, splat, store, total
 
@@ -124,15 +124,6 @@ def move_centers(sums: np.ndarray, centers: np.ndarray, error: float) -> float:
     return saved
 
 
-@helper
-def forget_classes(labels: np.ndarray, sums: np.ndarray) -> None:
-    """Put every point in no class."""
-    for at in range(0, labels.size, 16):
-        store(labels, at, splat(-1, np.int32, 16))
-    for at in range(sums.size):
-        sums.flat[at] = 0
-
-
 @kernel
 def iterate(
     planes: np.ndarray,
@@ -155,10 +146,11 @@ def iterate(
     while done < most:
         done += 1
         fill_table(centers, table)
-        error = _assign(planes, weights, np.int64(0), count, table, gaps, found, labels, sums)
+        error = _assign(planes, weights, 0, count, table, gaps, found, labels, sums)
         worst = max(worst, error)
         if error * (1 << 20) < worst:  # A far outlier has left a class, and its rounding error stays behind.
-            forget_classes(labels, sums)
+            fill(labels, -1)
+            fill(sums, 0)
             worst, done = 0.0, done - 1
             continue
         saved = move_centers(sums, centers, error)

@@ -124,7 +124,7 @@ def best_edges(weights: np.ndarray, sums: np.ndarray, k: int, tie: float) -> tup
     edges = zeros(k + 1, np.int64)
     edges[k] = size
     starts, gains = zeros((max(k - 2, 1), weights.size), np.int32), zeros((2, weights.size), np.float64)
-    best_gains(weights, sums, np.int64(1), max(k - 1, 1), tie, starts, gains)
+    best_gains(weights, sums, 1, max(k - 1, 1), tie, starts, gains)
     if k == 1:
         return edges, gains[1, size]
     gain, edges[k - 1] = _best_cut(weights, sums, gains[1 - k % 2], size, k - 1, size - 1, tie)

@@ -150,14 +150,14 @@ def best_point(tree: tuple, order: np.ndarray, state: np.ndarray, enough: float,
     """
     planes, _, boxes, edges, radii, _ = tree
     dims, leaves = len(planes) - 1, edges.size - 1
-    key = np.int64(SCORE if enough < np.inf else UPPER)
+    key = SCORE if enough < np.inf else UPPER
     tops, near = empty((1, leaves + WIDTH), np.float64), empty(leaves, np.int64)
     points, scratch = empty(most, np.int64), zeros((dims + 2, most + WIDTH), np.float64)
     for leaf in range(leaves):
         tops[0, leaf] = largest(state, key, edges[leaf], edges[leaf + 1])
     best, record, work = NONE, -1.0, 0
     while True:
-        leaf = first_largest(tops, np.int64(0), leaves)
+        leaf = first_largest(tops, 0, leaves)
         if tops[0, leaf] < record:
             return best
         if work > 1 << 31:

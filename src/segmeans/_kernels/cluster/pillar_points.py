@@ -53,7 +53,7 @@ def largest(rows: np.ndarray, row: int, start: int, stop: int) -> float:
 @routine
 def first_largest(rows: np.ndarray, row: int, count: int) -> int:
     """``rows[row, :count].argmax()``."""
-    top = largest(rows, row, np.int64(0), count)
+    top = largest(rows, row, 0, count)
     for at in range(0, count, WIDTH):
         found = bits(load(rows, row * rows.shape[1] + at, WIDTH) == top)
         if found:
@@ -78,7 +78,7 @@ def start_scores(
         store(state, at, sqrt(_squares(planes, at, mean, 0)))
         store(state, LOWER * width + at, splat(0, state, WIDTH))
         store(state, UPPER * width + at, splat(np.inf, state, WIDTH))
-    reach = largest(state, np.int64(SCORE), np.int64(0), count)
+    reach = largest(state, SCORE, 0, count)
     radius = min(beta, 4.0) * reach
     limit = radius * radius  # Raised to the last square whose root is within the radius.
     while np.sqrt(np.nextafter(limit, np.inf)) <= radius:
@@ -129,9 +129,9 @@ def try_candidates(
     """
     found = rejected = 0
     while found < pillars.size and rejected < patience:
-        point = first_largest(state, np.int64(SCORE), count)
+        point = first_largest(state, SCORE, count)
         if state[SCORE, point] == -np.inf:  # Only outliers are left: take the one with the most neighbours.
-            point = first_largest(state, np.int64(UPPER), count)
+            point = first_largest(state, UPPER, count)
             if state[UPPER, point] == -np.inf:
                 break
         else:

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..runtime.arrays import empty, zeros
+from ..runtime.arrays import empty, fill, zeros
 from ..runtime.compile import helper, kernel, routine
-from .lloyd import forget_classes, iterate
+from .lloyd import iterate
 
 _TOLERANCE = 3e-4
 _GOLDEN = (5**0.5 - 1) / 2
@@ -77,13 +77,14 @@ def swap_search(
     k, dims = centers.shape
     labels, new_labels = empty(planes.shape[1], np.int32), empty(planes.shape[1], np.int32)
     sums, new_sums = empty((k, dims + 2), np.float64), empty((k, dims + 2), np.float64)
-    new_centers, most = empty((k, dims), np.float64), np.int64(50)
+    new_centers, most = empty((k, dims), np.float64), 50
     cumulative, sizes, losses = empty(count, np.float64), empty(k, np.float64), empty(k, np.float64)
     ranking, partners = empty(k, np.int64), empty(k, np.int64)
     best, iterations, share, changed = np.inf, 0, 0.0, True
     for trial in range(trials + 1):
         if changed:
-            forget_classes(labels, sums)
+            fill(labels, -1)
+            fill(sums, 0)
             best, done = iterate(planes, weights, count, centers, labels, sums, most, _TOLERANCE, np.inf)
             iterations += done
         if trial == trials:

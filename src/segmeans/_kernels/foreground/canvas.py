@@ -9,6 +9,7 @@ so the image's border needs no code of its own.
 import numpy as np
 
 from ..pixels.planes import three_channels
+from ..runtime.arrays import flattened
 from ..runtime.compile import helper, kernel, routine
 from ..runtime.vector import Vector, bits, cast, load, maximum, minimum, splat, store, view, where
 
@@ -50,7 +51,7 @@ def fill_canvas(
     """
     count, columns = values.shape
     height, stride = canvases.shape[1] - 1, canvases.shape[2]
-    flat, base, done = canvases.reshape(-1), np.float32(0.5), 0
+    flat, base, done = flattened(canvases), np.float32(0.5), 0
     for weight in weights:
         base -= min(weight, np.float32(0)) * np.float32(TOP)
     while done < count:

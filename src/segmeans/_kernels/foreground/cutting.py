@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..runtime.arrays import empty, zeros
+from ..runtime.arrays import empty, flattened, zeros
 from ..runtime.compile import helper, kernel
 from ..runtime.vector import cast, fma, iota, load, store
 from .canvas import LANES, MARGIN, row_start, smooth_row
@@ -61,7 +61,7 @@ def end_slopes(
     """
     firsts, starts, stops = runs
     out, stride = empty((starts.size, 2), np.float32), np.uint64(canvas.shape[1])
-    pixels, blur, one = canvas.reshape(-1), smooth.reshape(-1), np.uint64(1)
+    pixels, blur, one = flattened(canvas), flattened(smooth), np.uint64(1)
     for line in range(firsts.size - 1):
         here, origin = np.uint64(line + 1) * stride, np.uint64(row_start(canvas, top + line))
         row = gains[(top + line) // CELL]

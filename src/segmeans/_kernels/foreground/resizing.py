@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..runtime.arrays import empty
+from ..runtime.arrays import empty, flattened
 from ..runtime.compile import kernel
 from ..runtime.vector import cast, every, load, maximum, splat, store, view, where
 from .canvas import GAP, LANES, MARGIN, row_start, smooth_row
@@ -29,7 +29,7 @@ def double_canvas(half: np.ndarray, top: int, bottom: int, canvas: np.ndarray) -
     """Replace rows `top` to `bottom` by the canvas's `half`, blurred and enlarged bilinearly, gaps aside."""
     stride, first = half.shape[1], (top - 1) // 2
     spare, smooth = empty(stride, np.int16), empty((bottom // 2 - first + 1, stride), np.int16)
-    line, flat = empty(stride, np.int32), canvas.reshape(-1)
+    line, flat = empty(stride, np.int32), flattened(canvas)
     for row in range(len(smooth)):
         smooth_row(half, first + row, spare, smooth, row * stride)
     for y in range(top, bottom):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..runtime.arrays import empty, zeros
+from ..runtime.arrays import empty, fill, zeros
 from ..runtime.compile import kernel, pasted
 from ..summaries.levels import midpoints, train_memory
 from ..summaries.levels_present import mark_levels
@@ -40,6 +40,6 @@ def eam_of_bytes(
     for at in range(cuts.size):
         thresholds[at] = cuts[at]
     _classify(values, keep, cuts, None, 0.0, 255.0, labels, counts)
-    for at in range(labels.size if size == 0 else 0):  # No class, even if the mask has changed since.
-        labels[at] = -1
+    if size == 0:  # No class, even if the mask has changed since.
+        fill(labels, -1)
     return found.shape[0]

@@ -76,7 +76,7 @@ def score_terms(centers: np.ndarray, center: int, from_first: bool) -> tuple[int
     a = np.int64((centers[center, 0] - from_first * centers[0, 0]) * 128)
     b = np.int64((centers[center, 1] - from_first * centers[0, 1]) * 128)
     c = np.int64((centers[center, 2] - from_first * centers[0, 2]) * 128)
-    return pair(-a, -c), pair(-b, np.int64(0)), a * a + b * b + c * c >> 1
+    return pair(-a, -c), pair(-b, 0), a * a + b * b + c * c >> 1
 
 
 @helper

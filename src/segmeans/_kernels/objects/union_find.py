@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..runtime.arrays import empty
 from ..runtime.compile import helper, kernel
 
 
@@ -39,7 +40,9 @@ def number_sets(parents: np.ndarray) -> int:
 @kernel
 def unite(pairs: np.ndarray, count: int) -> np.ndarray:
     """The set number of each of `count` items, once the first two of each row of `pairs` are joined."""
-    parents = np.arange(count)
+    parents = empty(count, np.int64)
+    for item in range(count):
+        parents[item] = item
     for row in range(pairs.shape[0]):
         join(parents, pairs[row, 0], pairs[row, 1])
     number_sets(parents)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..runtime.arrays import flattened
 from ..runtime.compile import kernel
 from ..runtime.vector import every, load, store, view
 
@@ -32,7 +33,7 @@ def keep_colours(values: np.ndarray, nodata: int, least_alpha: int, keep: np.nda
 def any_channel(flags: np.ndarray, depth: int, negate: bool, out: np.ndarray) -> None:
     """Whether any of the first `depth` bytes of each row is set, or with `negate` whether none is."""
     count, columns = flags.shape
-    flat = flags.reshape(-1)
+    flat = flattened(flags)
     if columns == 3 and depth == 3:  # With a constant stride, the loop becomes vector shuffles.
         for at in range(count):
             first = np.uint64(3 * at)

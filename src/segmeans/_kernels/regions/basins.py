@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..objects.union_find import join, number_sets
-from ..runtime.arrays import empty, zeros
+from ..runtime.arrays import empty, fill, flattened, zeros
 from ..runtime.compile import helper, kernel
 
 FLAT = 0.01  # Slopes under this are rounding.
@@ -25,7 +25,7 @@ def slopes(planes: np.ndarray, out: np.ndarray) -> None:
     rows, columns = out.shape
     width = columns + 4
     padded, half = zeros((rows + 4) * width, np.float32), zeros((rows + 4) * width, np.float32)
-    out.fill(0)
+    fill(out, 0)
     for plane in range(planes.shape[0]):
         for y in range(rows + 4):
             source, target = planes[plane, min(max(y - 2, 0), rows - 1) * columns :], padded[y * width :]
@@ -53,7 +53,7 @@ def watershed(heights: np.ndarray, basins: np.ndarray) -> int:
     under `FLAT` join too. Infinite cells get -1. Returns the number of basins.
     """
     rows, columns = basins.shape
-    parents, steps = basins.reshape(-1), empty(columns, np.int32)
+    parents, steps = flattened(basins), empty(columns, np.int32)
     for cell in range(parents.size):
         parents[cell] = cell
     for y in range(rows):

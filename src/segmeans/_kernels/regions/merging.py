@@ -19,7 +19,7 @@ whole cost zero.
 import numpy as np
 
 from ..objects.union_find import join, number_sets
-from ..runtime.arrays import empty, zeros
+from ..runtime.arrays import empty, fill, flattened, zeros
 from ..runtime.compile import helper, kernel
 from ..runtime.vector import bits, least, load, lowest_bit, minimum, splat, sqrt, store, total
 
@@ -41,7 +41,8 @@ def unite_borders(ends: np.ndarray, borders: np.ndarray, count: int) -> tuple[np
         order[np.uint64(offsets[place])] = row
         offsets[place] += 1
     pairs, sums = empty((order.size, 2), np.int32), zeros((order.size, 2), np.float32)
-    places, found, first, previous = np.full(count, -1, np.int32), 0, 0, -1
+    places, found, first, previous = empty(count, np.int32), 0, 0, -1
+    fill(places, -1)
     for at in range(order.size):
         row = np.uint64(order[at])
         low, high = min(ends[row, 0], ends[row, 1]), np.uint64(max(ends[row, 0], ends[row, 1]))
@@ -125,14 +126,15 @@ def merge(
     count, edges = histograms.shape[0], ends.shape[0]
     owners, areas = empty(count, np.int32), empty(count, np.float32)
     roots = empty(histograms.shape, histograms)
-    outlines, seen = zeros(count, np.float64), np.full(count, -1, np.int32)
+    outlines, seen = zeros(count, np.float64), empty(count, np.int32)
     # A region's edges are a linked list. Link 2e + s stands for edge e as seen from ends[e, s].
-    heads, links, sides = np.full(count, -1, np.int32), empty(2 * edges, np.int32), ends.reshape(-1)
+    heads, links, sides = empty(count, np.int32), empty(2 * edges, np.int32), flattened(ends)
     blocks = (edges // _BLOCK // _BLOCK + 1) * _BLOCK
-    costs, lows = np.full(blocks * _BLOCK, np.inf, np.float32), empty(blocks, np.float32)
+    costs, lows = empty(blocks * _BLOCK, np.float32), empty(blocks, np.float32)
     around, regions = empty(count, np.int32), (areas, outlines, roots)
+    fill(costs, np.inf)
     for region in range(count):
-        owners[region] = region
+        owners[region], seen[region], heads[region] = region, -1, -1
         _describe(histograms, region, areas, roots)
     for link in range(2 * edges):
         links[link], heads[sides[link]] = heads[sides[link]], link

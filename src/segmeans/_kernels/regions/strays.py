@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..objects.union_find import join, number_sets
+from ..runtime.arrays import empty
 from ..runtime.compile import kernel
 
 
@@ -12,7 +13,9 @@ def absorb(touching: np.ndarray, sizes: np.ndarray, loose: np.ndarray) -> np.nda
 
     A row of `touching` starts with two pieces that touch.
     """
-    hosts, parents = np.full(sizes.size, -1), np.arange(sizes.size)
+    hosts, parents = empty(sizes.size, np.int64), empty(sizes.size, np.int64)
+    for piece in range(sizes.size):
+        hosts[piece], parents[piece] = -1, piece
     for row in range(touching.shape[0]):
         for side in range(2):
             piece, other = touching[row, side], touching[row, 1 - side]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..runtime.arrays import empty
+from ..runtime.arrays import empty, fill, flattened
 from ..runtime.compile import helper, kernel
 from ..runtime.vector import cast, fma, load, maximum, minimum, splat, store
 
@@ -11,7 +11,7 @@ from ..runtime.vector import cast, fma, load, maximum, minimum, splat, store
 def stretch(values: np.ndarray, keep: np.ndarray, factor: float, low: float, gain: float) -> np.ndarray:
     """``(values * factor - low) * gain`` as float32, clipped to 0 to 1. NaN and pixels left out give 0."""
     out = empty(values.shape, np.float32)
-    source, target = values.reshape(-1), out.reshape(-1)
+    source, target = flattened(values), flattened(out)
     whole = source.size // 16 * 16
     zero, one = splat(0, np.float32, 16), splat(1, np.float32, 16)
     for at in range(0, whole, 16):
@@ -45,7 +45,7 @@ def average_cells(
     """
     colours, variances, shares = grid
     (height, width), (rows, columns), count = shape, shares.shape, values.shape[1]
-    flat, span, top = values.reshape(-1), width * count, first * height // rows
+    flat, span, top = flattened(values), width * count, first * height // rows
     room = (count + 3) // 4 * 4
     sums, squares = empty(span + 4, np.float32), empty(span + 4, np.float32)
     kept, spare = empty(width, np.float32), empty(2 * room, np.float32)
@@ -53,9 +53,9 @@ def average_cells(
     for column in range(columns):
         lefts[column], rights[column] = column * width // columns, ((column + 1) * width - 1) // columns + 1
     for row in range(first, last):
-        sums.fill(0)
-        squares.fill(0)
-        kept.fill(0)
+        fill(sums, 0)
+        fill(squares, 0)
+        fill(kept, 0)
         for y in range(row * height // rows, ((row + 1) * height - 1) // rows + 1):
             weight, line = _overlap(y, row, height, rows), flat[(y - top) * span :]
             if keep.size:

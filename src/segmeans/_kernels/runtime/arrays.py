@@ -1,7 +1,7 @@
-"""New C-contiguous arrays for kernels: ``empty(shape, kind)`` and ``zeros(shape, kind)``.
+"""Making, filling and flattening C-contiguous arrays in kernels.
 
-`kind` is a NumPy scalar type, or an array whose dtype is wanted. Numba compiles `np.empty` and `np.zeros`
-anew for each dtype and number of axes, which slows a first call. These emit their code in place.
+Numba compiles NumPy's own functions anew for each dtype and number of axes, which slows a first call. These
+emit their few instructions in place.
 """
 
 from collections.abc import Callable
@@ -9,8 +9,17 @@ from typing import Any
 
 from numba import types
 from numba.core import cgutils
+from numba.core.imputils import impl_ret_borrowed
 
 from .vector_type import intrinsic, lane_type
+
+
+def _array(context: Any, builder: Any, kind: Any, data: Any, shape: Any, strides: Any, memory: Any) -> Any:
+    array = context.make_array(kind)(context, builder)
+    context.populate_array(
+        array, data=data, shape=shape, strides=strides, itemsize=strides[-1], meminfo=memory
+    )
+    return array._getvalue()
 
 
 def _strides(context: Any, builder: Any, item: Any, lengths: list[Any]) -> list[Any]:
@@ -29,21 +38,49 @@ def _allocator(cleared: bool) -> Callable[..., Any]:
         result = types.Array(lane_type(kind), len(shape) if several else 1, "C")
 
         def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-            item, array = context.get_data_type(result.dtype), context.make_array(result)(context, builder)
+            item = context.get_data_type(result.dtype)
             lengths = cgutils.unpack_tuple(builder, args[0]) if several else [args[0]]
             size, *strides = _strides(context, builder, item, lengths)
             memory = context.nrt.meminfo_alloc_aligned(builder, size, 32)  # It may raise MemoryError.
             data = builder.bitcast(context.nrt.meminfo_data(builder, memory), item.as_pointer())
             if cleared:
                 cgutils.memset(builder, data, size, 0)
-            context.populate_array(
-                array, data=data, shape=lengths, strides=strides, itemsize=strides[-1], meminfo=memory
-            )
-            return array._getvalue()
+            return _array(context, builder, result, data, lengths, strides, memory)
 
         return result(types.UniTuple(types.intp, result.ndim) if several else types.intp, kind), emit
 
     return intrinsic(function)
 
 
+# Each takes a shape, then a NumPy scalar type or an array whose dtype is wanted.
 empty, zeros = _allocator(False), _allocator(True)
+
+
+@intrinsic
+def fill(_: Any, array: Any, value: Any) -> Any:
+    """``array.fill(value)``, for numbers in a C-contiguous array."""
+    if array.layout != "C" or not array.mutable:
+        return None
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        target = context.make_array(array)(context, builder, args[0])
+        item = context.cast(builder, args[1], value, array.dtype)
+        with cgutils.for_range(builder, target.nitems) as loop:
+            builder.store(item, builder.gep(target.data, [loop.index]))
+
+    return types.void(array, value), emit
+
+
+@intrinsic
+def flattened(_: Any, array: Any) -> Any:
+    """``array.reshape(-1)``, for a C-contiguous array."""
+    if array.layout != "C":
+        return None
+    result = array.copy(ndim=1)
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        whole = context.make_array(array)(context, builder, args[0])
+        view = _array(context, builder, result, whole.data, [whole.nitems], [whole.itemsize], whole.meminfo)
+        return impl_ret_borrowed(context, builder, result, view)
+
+    return result(array), emit

@@ -85,7 +85,14 @@ def _dispatcher(function: Callable[..., Any], **savings: bool | str) -> Any:
     known = {name: value for name, value in savings.items() if hasattr(_KnownOptions, name)}
     # No fastmath: it breaks tests for NaN. No parallel=True: its thread pools are not safe under fork.
     with _jit_enabled():
-        return numba.njit(nogil=True, error_model="numpy", **known)(function)
+        dispatcher = numba.njit(nogil=True, error_model="numpy", **known)(function)
+    # Numba would compile a function again for each constant that it is passed, which inlining makes needless.
+    with contextlib.suppress(AttributeError):
+        resolve = dispatcher.get_call_template
+        dispatcher.get_call_template = lambda kinds, named: resolve(
+            [*map(numba.types.unliteral, kinds)], named
+        )
+    return dispatcher
 
 
 @contextlib.contextmanager

@@ -175,7 +175,7 @@ def split_cells(
     keys, spare = empty(width, planes), empty(planes.shape, planes)
     mean, line = empty(dims, np.float64), empty(dims, np.float64)
     ranges[0, 0], ranges[0, 1] = 0, count
-    spreads[0], ranges[0, 2] = _describe(planes, dims, weighted, np.int64(0), count, cells, np.int64(0))
+    spreads[0], ranges[0, 2] = _describe(planes, dims, weighted, 0, count, cells, 0)
     tree[1], made = 0, 1
     while made < most and spreads[tree[1]] > 0:
         cell = np.int64(tree[1])

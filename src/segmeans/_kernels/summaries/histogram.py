@@ -86,7 +86,7 @@ def count_bytes(values: np.ndarray, keep: np.ndarray) -> np.ndarray:
         # are in use.
         pairs, aside = zeros(65536, np.uint32), empty(_TILE, np.uint8)
         for start in range(0, body, _TILE):
-            waiting = np.int64(0)
+            waiting = 0
             for at in range(start, min(start + _TILE, body), 64):
                 more = _count_or_set_aside(values, keep, at, counts, aside, waiting)
                 if more < 0:
@@ -125,7 +125,7 @@ def count_words(values: np.ndarray, keep: np.ndarray, tables: np.ndarray) -> Non
     count, even, odd = values.shape[0], tables[0], tables[-1]
     aside, body = empty(_TILE, np.uint16), count - count % 64
     for start in range(0, body, _TILE):
-        waiting = np.int64(0)
+        waiting = 0
         for at in range(start, min(start + _TILE, body), 64):
             more = _count_or_set_aside(values, keep, at, even, aside, waiting)
             if more < 0:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..runtime.arrays import empty, zeros
+from ..runtime.arrays import empty, fill, zeros
 from ..runtime.compile import helper, kernel
 from ..runtime.vector import cast, fma, load, splat, total
 
@@ -56,8 +56,7 @@ def train_memory(levels: np.ndarray, k: int, median: bool) -> np.ndarray:
     size = levels.size
     k = min(k, size)
     centers, ones = empty((k, 1), np.float64), empty(size, np.int64)
-    for at in range(size):
-        ones[at] = 1
+    fill(ones, 1)
     for run in range(k):
         start, stop = run * size // k, (run + 1) * size // k
         if median:

@@ -58,15 +58,15 @@ def mark_levels(values: np.ndarray, keep: np.ndarray, present: np.ndarray) -> No
     if not has_byte_lookup():
         return
     # Byte look-ups test 64 pixels at once against the levels not yet seen.
-    dark, light = _unseen(present, np.int64(0)), _unseen(present, np.int64(128))
+    dark, light = _unseen(present, 0), _unseen(present, 128)
     flags = cast(splat(1, np.int32, 16) << (iota(16) & 7), np.uint8)
     # A run of levels with no gap. Most tiles lie within it, which is quicker to see.
-    low, high = np.int64(0), np.int64(-1)
+    low, high = 0, -1
     # Backwards, so that the next pass finds the first pixels still in the cache.
     for start in range(count - _TILE, head - 1, -_TILE):
         if low <= high and _all_within(values, start, low, high):
             continue
-        level = np.int64(-1)
+        level = -1
         for at in range(start, start + _TILE, 64):
             some = load(values, at, 64)
             row = lookup_bytes(dark, some) | lookup_bytes(light, some ^ 128)
@@ -79,7 +79,7 @@ def mark_levels(values: np.ndarray, keep: np.ndarray, present: np.ndarray) -> No
                 present[np.uint64(level)] = 1
                 new &= new - 1
         if level >= 0:
-            dark, light = _unseen(present, np.int64(0)), _unseen(present, np.int64(128))
+            dark, light = _unseen(present, 0), _unseen(present, 128)
             if low <= high:
                 low, high = _run_around(present, low, high)
             if not low <= level <= high:
