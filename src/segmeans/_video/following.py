@@ -1,4 +1,4 @@
-"""How each method goes on from the last frame. A method that is not listed is refitted, and keeps its ids.
+"""How each method goes on from the last frame. A method that is not listed is refitted, then `keep_ids`.
 
 When centres stay put, and when a fresh fit takes over, is decided in `keep_or_move.py`.
 """

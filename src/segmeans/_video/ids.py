@@ -4,12 +4,13 @@ import numpy as np
 
 from .._cluster.lloyd import Fit, pad_centers
 from .._model import Classifier
+from .._model.rules import NearestCenter, Thresholds
 from .._summaries.points import Points
 
 
 def match_ids(costs: np.ndarray) -> np.ndarray:
     """The id of each new class that makes the total of (new, old) `costs` least. Extra ones get new ids."""
-    from scipy.optimize import linear_sum_assignment  # It adds warning filters, which our import may not.
+    from scipy.optimize import linear_sum_assignment  # Late, as importing it changes the warning filters.
 
     after, before = costs.shape
     ids = np.full(after, -1)
@@ -37,13 +38,16 @@ def ids_by_points(points: Points, old: Fit, new: Fit) -> np.ndarray:
 
 
 def keep_ids(fresh: Classifier, previous: Classifier) -> Classifier:
-    """A fresh fit by nearest centre, with each class under the id of the previous centre nearest to it.
+    """A fresh fit, with its centres matched to the previous ones at the least total distance.
 
-    Classes that this frame lacks stay as they were. On one channel, ids always run from dark to light.
+    Classes that this frame lacks stay as they were. On one channel, ids always run from dark to light. So do
+    those of any rule that the centres alone do not give.
     """
     new, old = fresh.centers, previous.centers
     if not (fresh.k or previous.rule.grey):
         return previous
+    if type(fresh.rule) not in (NearestCenter, Thresholds):
+        return fresh
     if fresh.rule.grey:
         if fresh.k >= previous.k:
             return fresh
