@@ -1,6 +1,7 @@
 """The cache of compiled code, on copies of the package. Only the cheapest kernels are compiled."""
 
 import ast
+import compileall
 import importlib
 import os
 import pkgutil
@@ -39,6 +40,17 @@ def entries(python):
 def block(folder):
     """A file where a folder should be stops even root, whom permissions do not."""
     folder.write_text("")
+
+
+ALL_CACHED = "from segmeans._kernels.runtime.compile import all_cached; print(all_cached())"
+
+
+def test_without_its_source_nothing_is_cached(fresh):
+    assert fresh(ONE + ALL_CACHED).split() == ["0", "True"]
+    compileall.compile_dir(fresh.package, legacy=True, quiet=1)
+    for source in fresh.package.rglob("*.py"):
+        source.unlink()
+    assert fresh(ONE + ALL_CACHED).split() == ["0", "False"]
 
 
 def test_no_writable_folder(fresh):

@@ -27,6 +27,7 @@ except Exception:
     Cache = None  # type: ignore[misc]
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+_uncached: list[Callable[..., Any]] = []
 
 # A child forked in the middle of a compilation would inherit a lock that nobody will release.
 if hasattr(os, "register_at_fork"):
@@ -41,9 +42,10 @@ def kernel(function: Function) -> Function:
     """Compile on first call, release the GIL, and cache on disk."""
     dispatcher = _dispatcher(function)
     dispatcher.compile = _jit_enabled()(dispatcher.compile)
-    if Cache is not None:
-        with contextlib.suppress(Exception):  # As when the source is absent, so stale code could not be told.
-            dispatcher._cache = Cache(function)
+    try:
+        dispatcher._cache = Cache(function)
+    except Exception:  # As when the source is absent, so that stale code could not be told.
+        _uncached.append(function)
     return dispatcher
 
 
@@ -58,13 +60,13 @@ def routine(function: Function) -> Function:
 
 
 def pasted(other: Function) -> Function:
-    """A kernel whose source becomes part of its caller's. Called as it is, it would be compiled twice."""
+    """A copy of a kernel that is compiled only as part of its caller. Otherwise it is compiled twice."""
     return _dispatcher(other.py_func, inline="always", no_cpython_wrapper=True)  # type: ignore[attr-defined]
 
 
 def all_cached() -> bool:
     """Whether later processes will find on disk all that this one has compiled."""
-    return Cache is not None and not Cache.unsaved
+    return not (_uncached or Cache.unsaved)
 
 
 @functools.cache
