@@ -8,7 +8,7 @@ import numpy as np
 from .._arguments import real_number, whole_number
 from .._kernels.cluster.pillar_boxes import GRID_LANES, GRID_REACH, round_to_grid, split_leaves
 from .._kernels.cluster.pillar_neighbours import NONE, UNFINISHED, best_point
-from .._kernels.cluster.pillar_points import UPPER, add_pillar, start_scores, try_candidates
+from .._kernels.cluster.pillar_points import ALPHA, BETA, UPPER, add_pillar, start_scores, try_candidates
 from .._kernels.pixels.planes import new_planes
 from .._kernels.pixels.sampling import spread_ranks
 from .._pixels import as_points, as_weights
@@ -25,7 +25,7 @@ class Seeds(NamedTuple):
 
 
 def pillar(
-    points: Any, k: int, *, weights: Any = None, alpha: float = 0.25, beta: float = 0.33
+    points: Any, k: int, *, weights: Any = None, alpha: float = ALPHA, beta: float = BETA
 ) -> np.ndarray:
     """Choose starting points for k-means that lie far apart and are not outliers.
 
@@ -71,7 +71,7 @@ def pillar(
 
 
 def quick_pillars(
-    rows: np.ndarray, k: int, weights: np.ndarray | None = None, alpha: float = 0.25, beta: float = 0.33
+    rows: np.ndarray, k: int, weights: np.ndarray | None = None, alpha: float = ALPHA, beta: float = BETA
 ) -> np.ndarray:
     """Indices to start k-means from: `pillar`, but of a spread sample where that could take long.
 

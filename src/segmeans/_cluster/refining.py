@@ -2,6 +2,8 @@
 
 A pass computes them block by block, and keeps only the band of pixels near a boundary between classes. No
 other pixel can change class until the centres have moved some way, so most iterations see the band alone.
+A pixel's margin is how much farther its second nearest centre is than its nearest. Iterations end by the
+Pillar paper's eq. 2: when the centres move by at most `TOLERANCE` of their norm.
 """
 
 import numpy as np
@@ -17,7 +19,7 @@ from .._threads import over_slices
 from ..features.recipe import Recipe
 from .lloyd import assign_all, run_ahead
 
-TOLERANCE = 1e-4  # The paper's ε, in eq. 2.
+TOLERANCE = 1e-4  # The paper's ε.
 LLOYD_TOLERANCE = 1e-6  # For `lloyd`: the share of the error that a move about that small saves.
 MOST_ITERATIONS = 300
 _BAND_SHARE = 1 / 8

@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from .._kernels.cluster.pillar_points import start_scores, try_candidates
+from .._kernels.cluster.pillar_points import ALPHA, BETA, start_scores, try_candidates
 from .._kernels.cluster.swap_search import rebalance, swap_search
 from .._summaries.points import Points, to_cells
 from .lloyd import Fit, lloyd
 
-_ALPHA, _BETA = 0.25, 0.33
 # Pillar seeds gather at the edge of the data, so more classes than this start from the cells' own splits.
 _PILLARS_UP_TO = 32
 _SEARCH_WORK = 1 << 24  # Trials × cells × centres × dimensions.
@@ -33,9 +32,9 @@ def search(points: Points, k: int) -> Fit:
 def _pillars(cells: Points, k: int) -> np.ndarray:
     """The (k, dims) Pillar seeds of cells, which are few enough for a pass over them for each candidate."""
     planes = cells.planes if cells.rows == cells.dims else cells.planes[[*range(cells.dims), -1]]
-    state, chosen = np.empty((3, planes.shape[1])), np.zeros(k, np.int64)
-    _, limit, weight = start_scores(planes, cells.size, _BETA, np.empty((cells.dims, 1)), state)
-    try_candidates(planes, cells.size, state, limit, _ALPHA * weight / k, chosen, cells.size + 1)
+    state, chosen = np.empty((3, planes.shape[1])), np.zeros(k, np.int64)  # Any not found repeat a cell.
+    _, limit, weight = start_scores(planes, cells.size, BETA, np.empty((cells.dims, 1)), state)
+    try_candidates(planes, cells.size, state, limit, ALPHA * weight / k, chosen, cells.size + 1)
     return planes[:-1].take(chosen, axis=1).T.copy()
 
 

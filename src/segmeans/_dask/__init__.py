@@ -1,4 +1,4 @@
-"""All that knows of Dask. Importing this needs it, so each public function does so only for a Dask image."""
+"""All that imports Dask. It is optional, so each public function imports this only for a Dask image."""
 
 from .blocks import read_blocks
 from .fitting import find_source, fit_blocks, segment_blocks, summarise_blocks

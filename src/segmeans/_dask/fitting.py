@@ -1,4 +1,4 @@
-"""Fitting a Dask image: a summary of each block, a tree sum, and one fit."""
+"""Fitting a Dask image: a summary of each block, a tree sum, and one fit, which Pillar then refines."""
 
 import functools
 from collections.abc import Callable

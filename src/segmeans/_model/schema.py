@@ -37,7 +37,7 @@ def to_entries(classifier: Classifier) -> dict[str, Any]:
         "nodata": None if layout.nodata is None else [v if math.isfinite(v) else str(v) for v in nodata],  # type: ignore[arg-type]
         "origin": origin,
         "centers": classifier.centers.tolist() if rule.has_centers else None,
-        "rule": next(name for name, kind in RULES.items() if type(rule) is kind),
+        "rule": rule.name,
         **rule.to_json(),
     }
 

@@ -12,6 +12,7 @@ from .._arguments import whole_number
 from .._pixels import Layout, Pixels, as_array, check_out, is_dask
 from .._pixels.arrays import from_pillow, is_pillow
 from .._pixels.dtypes import white
+from .._pixels.layout import GREY
 from .classifier import Labelled, label_dtype
 from .render import Canvas, render
 from .smoothing import majority_vote
@@ -111,7 +112,7 @@ class Segmentation:
                 raise ValueError(
                     f"image has shape {image.shape}; pass the segmented image, of shape {wanted}"
                 )
-            canvas = Canvas(Layout(None, None, 1, None), image.dtype)
+            canvas = Canvas(GREY, image.dtype)
         if fill is None and image.dtype.kind == "f" and image.size:
             fill = max(float(np.where(np.isfinite(image), image, 1).max()), 1)
         pixel = canvas.colour(white(image.dtype) if fill is None else fill, white(image.dtype))

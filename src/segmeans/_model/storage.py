@@ -1,4 +1,4 @@
-"""Models in pickles. Released pickles name `from_json` in this module, so it can never move."""
+"""Models in pickles; `files` has them in files. Released pickles name `from_json` here, so it stays."""
 
 import copyreg
 from typing import Any

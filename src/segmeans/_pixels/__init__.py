@@ -1,4 +1,4 @@
-"""The only place that checks and canonicalises a user's array: dtype, layout, channels and mask."""
+"""Checks a user's image and brings it to one form: dtype, layout, channels and mask."""
 
 from .arrays import as_array, as_points, as_weights, check_out, is_dask, read_only
 from .layout import Layout, check_options

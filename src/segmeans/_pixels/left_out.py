@@ -93,7 +93,7 @@ def _as_stored(nodata: float | tuple[float, ...], dtype: np.dtype) -> np.ndarray
 
 
 def _has_data(layout: Layout, pixel: np.ndarray, values: np.ndarray) -> np.ndarray:
-    # These values mark a gap in a band. Any other could be part of a colour, as 0 is of blue.
+    # These leave a pixel out if any channel has them. Others, such as 0, may be part of a colour: all must.
     gap = all(value < 0 or (value == 65535 and layout.channels == "bands") for value in pixel.tolist())
     if pixel.size > 1:  # Broadcasting over so short a row is many times slower than building every row.
         row = np.resize(pixel, values.shape[1]).astype(values.dtype).tobytes()

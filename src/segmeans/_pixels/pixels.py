@@ -201,7 +201,10 @@ class Pixels:
         return (flat, keep) if plain and flat is not None and keep is not None else None
 
     def blocks(self, start: int, stop: int) -> Iterable[tuple[int, int, np.ndarray, np.ndarray]]:
-        """(start, stop, values, keep) over a range: at once if nothing is copied, else in small blocks."""
+        """(start, stop, values, keep) over a range: at once if nothing is copied, else in small blocks.
+
+        Unlike in `block`, `keep` may be the user's own mask, which may change.
+        """
         if stop - start <= _MOST_AT_ONCE and (block := self.in_place()):
             values, keep = block
             if stop - start == self.size:  # The commonest case, where microseconds show.

@@ -102,20 +102,20 @@ def _measure(
 
 
 class Tally(NamedTuple):
-    """Each class's size and (k, channels) mean. For small integers, `sums` keeps the mean exact instead."""
+    """Each class's size and (k, channels) mean. If `summed`, `values` holds sums, which stay exact."""
 
     counts: np.ndarray
     values: np.ndarray
-    sums: bool
+    summed: bool
 
     @property
     def means(self) -> np.ndarray:
         """0 for an empty class."""
-        return self.values / np.maximum(self.counts, 1)[:, None] if self.sums else self.values
+        return self.values / np.maximum(self.counts, 1)[:, None] if self.summed else self.values
 
     def __add__(self, other: "Tally") -> "Tally":  # type: ignore[override]
         counts = self.counts + other.counts
-        if self.sums and other.sums:
+        if self.summed and other.summed:
             return Tally(counts, self.values + other.values, True)
         a, b, share = self.means, other.means, (other.counts / np.maximum(counts, 1))[:, None]
         with np.errstate(under="ignore", over="ignore"):

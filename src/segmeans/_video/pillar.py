@@ -63,7 +63,7 @@ def _track_classes(previous: Classifier, scene: Scene, fresh: Fit) -> Classes:
 def _track_centers(scene: Scene, fresh: Fit, previous: Classifier) -> tuple[Recipe, np.ndarray]:
     """Fill the labels, by the recipe and centres returned: the `previous` ones if moving gains little."""
     recipe, rule = scene.recipe, previous.rule
-    if not isinstance(rule, NearestFeature):  # A class for each value says nothing of this frame but the ids.
+    if not isinstance(rule, NearestFeature):  # The last frame had at most k values: keep only its ids.
         anchors = recipe.features_of(as_pixels(previous.centers))
         ids = ids_by_points(scene.reduced, nearest_centers(scene.reduced, anchors), fresh)
         return recipe, scene.refine(with_ids(anchors, fresh.centers, ids))

@@ -20,7 +20,7 @@ from .._model.rules.nearest import label_nearest
 from .._model.rules.thresholds import label_grey
 from .._pixels import Pixels
 from .._summaries import levels
-from .._summaries.colours import pixel_points, sum_cells
+from .._summaries.cells import pixel_points, sum_cells
 from .._summaries.points import Points, make_points
 from .._summaries.reservoir import as_pixels
 from ..features.recipe import Recipe

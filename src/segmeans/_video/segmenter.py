@@ -18,10 +18,12 @@ from .rehearsal import rehearse
 class Segmenter:
     """Segment frames so that a class keeps its id, and a still scene does not flicker.
 
-    Each frame starts from the last one's centres. A fresh search runs beside that, and takes over when it is
-    3% better, so a scene cut is recovered from in the same frame. A frame with too few distinct values leaves
-    some classes empty, and a blank one is then forgotten. A change of size keeps the ids; a change
-    of dtype or in the number of channels starts afresh.
+    Colour k-means and Pillar start from the last frame's centres. A fresh search runs beside that, and takes
+    over when it is 3% better, so a scene cut is recovered from in the same frame. Optimal thresholds stay put
+    until new ones would gain 1%, and EAM's are found anew in each frame.
+
+    A frame with too few distinct values leaves some classes empty, and a blank one is then forgotten. A
+    change of size keeps the ids; a change of dtype or in the number of channels starts afresh.
 
     The first frame compiles or loads all that a later one of its dtype and layout could need.
 

@@ -70,7 +70,7 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
         if name in _NEEDS and _NEEDS[name] not in given:
             parser.error(f"{_flag(name)} needs {_flag(_NEEDS[name])}")
         if name in METHOD_OPTIONS and options.method not in (None, *_COLOUR_METHODS):
-            parser.error(f"{_flag(name)} is for kmeans and pillar; {options.method} works on grey")
+            parser.error(f"{_flag(name)} is for kmeans and pillar, not {options.method}")
     options.k, options.method = options.k or 2, options.method or "auto"
     options.refuse = lambda message: parser.exit(2, f"segmeans: {message}\n")
     return options

@@ -8,15 +8,11 @@ from itertools import filterfalse
 from pathlib import Path
 from typing import NamedTuple
 
+from .formats.reading import IMAGES, VIDEOS
 from .outputs import folded, identity
 from .report import Report
 
-_IMAGES = (
-    ".apng .avif .bmp .btf .gif .ico .j2k .jfif .jp2 .jpe .jpeg .jpg .lsm .mpo .pbm .pcx .pfm .pgm .png .pnm "
-    ".ppm .psd .qoi .stk .svs .tga .tif .tiff .webp"
-)
-_VIDEOS = ".3gp .avi .flv .h264 .hevc .m2ts .m4v .mkv .mov .mp4 .mpeg .mpg .mts .mxf .ogv .ts .webm .wmv .y4m"
-_MEDIA = {*_IMAGES.split(), *_VIDEOS.split()}
+_MEDIA = {*IMAGES.split(), *VIDEOS.split()}
 _ENDINGS = {"output": ".segmented", "labels": ".segmented.labels", "overview": ".segmented.overview"}
 _OWN_NAME = re.compile(r"\.segmented(\.labels|\.overview)?\.\w+$")
 
@@ -39,7 +35,7 @@ class Job(NamedTuple):
 
     @property
     def video(self) -> bool:
-        return self.source.suffix.lower() in _VIDEOS.split()
+        return self.source.suffix.lower() in VIDEOS.split()
 
     @property
     def named(self) -> list[Path]:

@@ -12,7 +12,7 @@ from .._kernels.cluster.centers import snap_to_grid
 from .._model.rules.nearest import label_nearest
 from .._pixels import as_points, read_pixels
 from .._segment import segment
-from .._summaries.colours import sum_cells
+from .._summaries.cells import sum_cells
 
 
 class Criteria(NamedTuple):

@@ -12,6 +12,7 @@ from .._cluster.lloyd import converge, pad_centers
 from .._cluster.pillars import pillar
 from .._cluster.problem import Problem, label_rows
 from .._cluster.starts import find_start
+from .._kernels.cluster.pillar_points import ALPHA, BETA
 from .._pixels import as_weights
 
 try:
@@ -36,7 +37,7 @@ _DENSE_UP_TO = 1 << 20  # A sparse matrix of this many entries is cheap to fill 
 
 
 def pillar_init(
-    X: Any, n_clusters: int, random_state: Any = None, *, alpha: float = 0.25, beta: float = 0.33
+    X: Any, n_clusters: int, random_state: Any = None, *, alpha: float = ALPHA, beta: float = BETA
 ) -> np.ndarray:
     """Pillar seeds, for ``KMeans(init=pillar_init, n_init=1)``.
 

@@ -17,7 +17,7 @@ __all__ = ["EAM", "KMeans", "Optimal", "Pillar"]
 
 
 def __getattr__(name: str) -> Any:
-    """A method loads on first use, from the file of its name, so that a first call waits for no other."""
+    """A method loads on first use, from the file of its name in lower case, so no call waits for others."""
     if not any(name == kind for kind, *_ in METHODS.values()):
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     value = globals()[name] = getattr(import_module(f".{name.lower()}", __name__), name)

@@ -17,8 +17,7 @@ from .._model import Classifier, Labelled, Source
 from .._model.explained import explained_by_centers, nothing_explained
 from .._model.rules.nearest import NearestCenter, NearestFeature, label_nearest
 from .._pixels import Pixels
-from .._summaries.cells import Cells, add_summaries, standardised
-from .._summaries.colours import pixel_points, sum_cells
+from .._summaries.cells import Cells, add_summaries, pixel_points, standardised, sum_cells
 from .._summaries.levels import Levels
 from .._summaries.points import Points, to_cells
 from .._summaries.rescaling import Rescaling
@@ -28,8 +27,7 @@ from .base import Method, dark_to_light
 from .optimal import Optimal
 
 _LEAST_SAMPLE = 12288
-# Centres fit their own sample better than the rest, by this times k over its size. Measured on photographs.
-_FLATTERY = 8
+_OPTIMISM = 8  # On photographs, a sample understates the error by about this times k over its size.
 _UNCERTAIN = 0.04  # How far a sample's error may be off by chance. Most photographs give under 0.02.
 _FEW = 16  # A class with fewer points than this in the sample may be an accident.
 
@@ -199,13 +197,13 @@ def _representative(sample: Points, guess: Solution, counts: list[int], error: f
     """Whether all the pixels bear out what the sample predicted, so that clustering them would gain under 3%.
 
     Whatever the sample missed shows as extra error. To win that back it would need a centre of its own, and
-    taking one from the rest costs about 0.6 / (k · dims) of the error or more. Centres also flatter the
-    sample they were fitted on, by about as much as they fail the rest, so half of that gap cannot be won.
+    taking one from the rest costs about 0.6 / (k · dims) of the error or more. Centres also suit their
+    own sample about as much better as they suit the rest worse, so half of that gap cannot be won.
     """
     if error == 0:
         return True
     expansion = sum(counts) / sample.size
-    slack = 0.02 + 0.6 / (k * sample.dims) + min(_FLATTERY * k / sample.size, 0.05)
+    slack = 0.02 + 0.6 / (k * sample.dims) + min(_OPTIMISM * k / sample.size, 0.05)
     if not abs(error - guess.error * expansion) <= slack * guess.error * expansion < math.inf:
         return False
     # Too many of one speck and too few of another can agree with the total by luck.

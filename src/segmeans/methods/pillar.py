@@ -10,6 +10,7 @@ from .._arguments import choice, real_number
 from .._cluster.lloyd import Fit, lloyd
 from .._cluster.pillars import find_pillars
 from .._cluster.refining import LLOYD_TOLERANCE, MOST_ITERATIONS
+from .._kernels.cluster.pillar_points import ALPHA, BETA
 from .._model import Classifier, Labelled, Source, label_dtype
 from .._pixels import Pixels
 from .._summaries.levels import Levels, add_levels, count_levels
@@ -60,8 +61,8 @@ class Pillar(Method):
     max_value: float | None = None
     normalize: str | None = "softmax"
     denoise: bool = True
-    alpha: float = 0.25
-    beta: float = 0.33
+    alpha: float = ALPHA
+    beta: float = BETA
     fraction: float = 0.05
 
     def __post_init__(self) -> None:

@@ -26,6 +26,7 @@ from ..runtime.vector import (
 # neighbours. The upper is -inf for a point that equals a pillar.
 SCORE, LOWER, UPPER = range(3)
 WIDTH = 16
+ALPHA, BETA = 0.25, 0.33  # The paper's: a pillar needs ALPHA·n/k neighbours within BETA of the data's reach.
 
 
 @helper

@@ -1,7 +1,7 @@
 """What every rule provides."""
 
 import math
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -9,15 +9,21 @@ from ..._arguments import real_number
 from ..._pixels import Pixels
 from ..source import Source
 
+RULES: dict[str, type["Rule"]] = {}  # By their names in saved models.
+
 
 class Rule:
     """How a model labels pixels. Its arrays are C-contiguous float64, measured from the source's origin."""
 
+    name: ClassVar[str]
     thresholds: np.ndarray | None = None  # Set when the label is the number of these below a grey value.
     within = math.inf  # Pixels farther than this from every centre get no class.
     halo = 0  # How many neighbours on each side of a pixel its label depends on.
     grey = False  # Whether it sees one grey value, however many channels the image has.
     has_centers = True  # If not, a result's centres are the class means of its own image.
+
+    def __init_subclass__(cls, name: str) -> None:
+        cls.name, RULES[name] = name, cls
 
     def check(self, pixels: Pixels) -> None:
         """Raise if this rule cannot take the image."""

@@ -18,7 +18,7 @@ from ..source import Source
 from .base import Rule, checked_within, stored_numbers
 
 
-class NearestCenter(Rule):
+class NearestCenter(Rule, name="nearest center"):
     """A pixel's label is the nearest of the (k, dims) `anchors`: the centres, as it compares them."""
 
     recipe: Recipe | None = None
@@ -37,7 +37,7 @@ class NearestCenter(Rule):
         return cls(centers, checked_within(stored["within"]))
 
 
-class NearestFeature(NearestCenter):
+class NearestFeature(NearestCenter, name="nearest feature"):
     """The same, once a recipe has turned each pixel into features."""
 
     recipe: Recipe

@@ -11,7 +11,7 @@ from .nearest import NearestCenter
 from .thresholds import label_grey
 
 
-class NearestLevel(NearestCenter):
+class NearestLevel(NearestCenter, name="nearest level"):
     """On one channel each class is an interval, so the far faster kernels for thresholds can label it."""
 
     grey = True

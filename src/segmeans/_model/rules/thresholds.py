@@ -21,7 +21,7 @@ _RANGES = {
 }
 
 
-class Thresholds(Rule):
+class Thresholds(Rule, name="thresholds"):
     """A pixel's label is the number of thresholds below its grey value."""
 
     grey = True
@@ -44,7 +44,7 @@ class Thresholds(Rule):
         return cls(thresholds)
 
 
-class GivenThresholds(Thresholds):
+class GivenThresholds(Thresholds, name="given thresholds"):
     """A user's own, which say nothing of centres, layout or scale: each image supplies those."""
 
     has_centers = False

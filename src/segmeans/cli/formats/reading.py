@@ -18,6 +18,12 @@ from .picture import Picture, Refused
 from .read_pillow import read_pillow
 from .read_tiff import read_tiff
 
+# The suffixes of the files that are looked for in a folder.
+IMAGES = (
+    ".apng .avif .bmp .btf .gif .ico .j2k .jfif .jp2 .jpe .jpeg .jpg .lsm .mpo .pbm .pcx .pfm .pgm .png .pnm "
+    ".ppm .psd .qoi .stk .svs .tga .tif .tiff .webp"
+)
+VIDEOS = ".3gp .avi .flv .h264 .hevc .m2ts .m4v .mkv .mov .mp4 .mpeg .mpg .mts .mxf .ogv .ts .webm .wmv .y4m"
 _TIFF_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 # How other kinds of image file begin, with their names and the packages that read them.
 _NOT_READ = {

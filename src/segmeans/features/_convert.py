@@ -1,4 +1,4 @@
-"""Colour spaces."""
+"""`convert`: an image in a colour space. The spaces themselves are in `recipe`."""
 
 from typing import Any
 
