@@ -14,7 +14,7 @@ from .._kernels.label.counts import count_labels
 from .._model import Classifier, Labelled, Model, Segmentation, label_dtype
 from .._model.applying import apply, class_means, prepared
 from .._model.render import Canvas, render
-from .._model.scale import Evidence, ScaleCheck
+from .._model.scale import Evidence, ScaleCheck, scale_check
 from .._pixels import Pixels
 from .._summaries.survey import Tally
 from .blocks import Blocks, Inside, read_blocks, refuse_out
@@ -47,9 +47,7 @@ def apply_lazily(
     """`Model.segment` of a Dask image. The `options` are those of `read_blocks`."""
     refuse_out(out)
     blocks = read_blocks(image, *options)
-    scale = ScaleCheck(classifier, blocks.array.dtype)
-    scale.check_dtype()
-    return label_lazily(model, classifier, blocks, scale)
+    return label_lazily(model, classifier, blocks, scale_check(classifier, blocks.array.dtype))
 
 
 def label_lazily(
@@ -61,7 +59,7 @@ def label_lazily(
 ) -> Segmentation:
     k, rule = classifier.k, classifier.rule
     evidence = None
-    if scale is not None and scale.needed:  # No single block can tell: it may just be dark.
+    if scale:  # No single block can tell: it may just be dark.
         evidence = on_demand(blocks.sum(scale.evidence, Evidence.joined))
     labels = blocks.map(
         functools.partial(_label, classifier, scale), label_dtype(classifier.asked), rule.halo, evidence
@@ -82,7 +80,7 @@ def _label(
     classifier: Classifier, scale: ScaleCheck | None, pixels: Pixels, inside: Inside, evidence: Any
 ) -> np.ndarray:
     classifier = prepared(classifier, pixels)
-    if scale is not None and scale.suspects(pixels):
+    if scale and scale.suspects(pixels):
         scale.judge(evidence())
     labels = np.empty(pixels.size, label_dtype(classifier.asked))
     classifier.label(pixels, labels)

@@ -1,6 +1,7 @@
 """Labelling an image, or a block of one, that a classifier was not fitted on."""
 
 import functools
+import math
 
 import numpy as np
 
@@ -30,7 +31,7 @@ def apply(classifier: Classifier, pixels: Pixels, labels: np.ndarray) -> Labelle
     rule = classifier.rule
     if rule.has_centers:
         counts = classifier.label(pixels, labels)
-        return Labelled(classifier, counts, total=pixels.kept() if rule.within < np.inf else None)
+        return Labelled(classifier, counts, None, pixels.kept() if rule.within < math.inf else None)
     grey = classifier.source.grey(pixels, labels)
     if rule.thresholds is None or (grey.dtype.kind == "f" and grey.size):
         counts = classifier.label(grey, labels)

@@ -10,7 +10,7 @@ from .._pixels import is_dask, read_pixels
 from . import files, given
 from .applying import apply, prepared
 from .classifier import Classifier
-from .scale import ScaleCheck
+from .scale import scale_check
 from .segmentation import Segmentation, finish, new_labels
 from .source import Source
 
@@ -128,9 +128,7 @@ class Model:
         pixels = read_pixels(image, *options)
         labels, flat = new_labels(pixels, classifier.asked, out)
         classifier = prepared(classifier, pixels)
-        scale = ScaleCheck(classifier, pixels.array.dtype)
-        scale.check_dtype()
-        if scale.suspects(pixels):
+        if (scale := scale_check(classifier, pixels.array.dtype)) and scale.suspects(pixels):
             scale.judge(scale.evidence(pixels))
         return finish(self, apply(classifier, pixels, flat), pixels, labels, flat)
 

@@ -44,45 +44,40 @@ class Evidence(NamedTuple):
         )
 
 
+def scale_check(classifier: Classifier, dtype: np.dtype) -> "ScaleCheck | None":
+    """None if no values of this dtype could show another scale. Raises if all of them would."""
+    fitted, rule = classifier.source.dtype, classifier.rule
+    if fitted.kind == dtype.kind != "f" and fitted.itemsize == dtype.itemsize:
+        return None
+    if not rule.has_centers or classifier.k < (2 if rule.within == math.inf else 1):
+        return None
+    check = ScaleCheck(classifier, dtype)
+    return check if check.may_be_small or check.limit < math.inf else None
+
+
 class ScaleCheck:
     """The check of images of one dtype against one model: are their values too large, or too small?"""
 
     def __init__(self, classifier: Classifier, dtype: np.dtype) -> None:
-        fitted, rule = classifier.source.dtype, classifier.rule
         self._classifier, self._dtype = classifier, dtype
-        self._floats = fitted.kind == dtype.kind == "f"
-        self._limit = math.inf  # Values past this are too large.
-        self._scale = 0.0  # How far the model shows its scale to run, at least.
-        same_integers = (fitted.kind, fitted.itemsize) == (dtype.kind, dtype.itemsize) and not self._floats
-        if same_integers or not rule.has_centers or classifier.k < (2 if rule.within == math.inf else 1):
-            return
+        self._floats = classifier.source.dtype.kind == dtype.kind == "f"
         sizes = _sizes(classifier)
-        self._scale, self._limit = sizes[-1], _limit(classifier, sizes[-1], dtype)
-        if len(sizes) > 2 and sizes[-1] > max(16 * sizes[-2], _WELL_BEYOND_BYTES):
-            self._scale = sizes[-2]  # One class is of wild values, such as no-data that was never declared.
-
-    @property
-    def needed(self) -> bool:
-        """Whether an image's values could show another scale."""
-        return self._may_be_small or self._limit < math.inf
-
-    @property
-    def _may_be_small(self) -> bool:
-        return self._dtype.kind == "f" and self._scale > _WELL_BEYOND_ONE
-
-    def check_dtype(self) -> None:
-        """Raise if no image of the dtype could reach the model's centres."""
-        if self._dtype.kind == "b" and self._scale > _WELL_BEYOND_ONE:
+        # One class may be of wild values, such as no-data that was never declared.
+        wild = len(sizes) > 2 and sizes[-1] > max(16 * sizes[-2], _WELL_BEYOND_BYTES)
+        scale = sizes[-1 - wild]  # How far the model shows its scale to run, at least.
+        self.limit = _limit(classifier, sizes[-1], dtype)  # Values past this are too large.
+        self.may_be_small = dtype.kind == "f" and scale > _WELL_BEYOND_ONE
+        if dtype.kind == "b" and scale > _WELL_BEYOND_ONE:
             self._refuse("can hold at most 1")
-        if self._dtype.itemsize == 1 and self._scale > _WELL_BEYOND_BYTES:
-            self._refuse(f"can hold at most {np.iinfo(self._dtype).max}")
+        if dtype.itemsize == 1 and scale > _WELL_BEYOND_BYTES:
+            self._refuse(f"can hold at most {np.iinfo(dtype).max}")
 
     def suspects(self, pixels: Pixels) -> bool:
         """A quick look: False if these pixels are plainly on the model's scale."""
-        if not self.needed or (self._floats and pixels.size > _GLANCE and self._passes_at_a_glance(pixels)):
+        if self._floats and pixels.size > _GLANCE and self._passes_at_a_glance(pixels):
             return False
         low, high = pixels.extent()
-        return high > self._limit or (self._may_be_small and low >= 0 and 0 < high <= 1)
+        return high > self.limit or (self.may_be_small and low >= 0 and 0 < high <= 1)
 
     def _passes_at_a_glance(self, pixels: Pixels) -> bool:
         """Floats for a model of floats are the usual case, so a few pixels spare them a whole pass."""
@@ -92,7 +87,7 @@ class ScaleCheck:
             with np.errstate(over="ignore"):
                 if high in np.hstack((layout.nodata or 0, *layout.declared)).astype(rows.dtype):
                     return False
-        return bool(1 < high < math.inf if self._may_be_small else 0 < high <= self._limit)
+        return bool(1 < high < math.inf if self.may_be_small else 0 < high <= self.limit)
 
     def evidence(self, pixels: Pixels) -> Evidence:
         found = [Evidence()]
@@ -100,7 +95,7 @@ class ScaleCheck:
             values = pixels.kept_values(start, start + pixels.step)
             if values.size:
                 low, high, levels = float(values.min()), float(values.max()), np.clip(values, 0, 1) * 255.0
-                positive, too_large = (int(np.count_nonzero(values > least)) for least in (0, self._limit))
+                positive, too_large = (int(np.count_nonzero(values > least)) for least in (0, self.limit))
                 in_255ths = bool(np.abs(levels - np.rint(levels)).max() < 1e-3)
                 fractional = bool(((values > 0) & (values < 1)).any())
                 found.append(Evidence(low, high, values.size, positive, too_large, in_255ths, fractional))
@@ -108,7 +103,7 @@ class ScaleCheck:
 
     def judge(self, seen: Evidence) -> None:
         """Raise if the evidence of a whole image shows another scale."""
-        small = self._may_be_small and seen.low >= 0 and 0 < seen.high <= 1
+        small = self.may_be_small and seen.low >= 0 and 0 < seen.high <= 1
         layout, fitted, _ = self._classifier.source
         # Small floats may be real measurements, unless they are bytes over 255 or the model is of a picture.
         if self._floats or (_is_own(self._classifier) and fitted.itemsize > 2 and not layout.colour):
