@@ -71,6 +71,13 @@ def test_fit_a_model_and_a_stream(method, dtype):
             assert_mixed_at_worst(result)
 
 
+def test_a_model_does_not_refuse_the_evidence_of_two_frames_together():
+    """Noise has fractions and a blank frame has only 255ths. Both at once would mean bytes over 255."""
+    noise, model = frames("f4", SHAPE)[0], sm.fit(np.float32([0, 500]))
+    for result in while_changing(model.segment, [noise, noise * 0], rounds=150):
+        assert not result.labels.any()
+
+
 @pytest.mark.parametrize("dtype", ["u1", "f4"])
 def test_classes_of_your_own(dtype):
     models = sm.Model.from_thresholds([0.5, 99]), sm.Model.from_centers([1, 0.2], within=0.3)

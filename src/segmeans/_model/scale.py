@@ -92,7 +92,7 @@ class ScaleCheck:
     def evidence(self, pixels: Pixels) -> Evidence:
         found = [Evidence()]
         for start in range(0, pixels.size, pixels.step):
-            values = pixels.kept_values(start, start + pixels.step)
+            values = pixels.kept_values(start, start + pixels.step).copy()  # One frame, if they change.
             if values.size:
                 low, high, levels = float(values.min()), float(values.max()), np.clip(values, 0, 1) * 255.0
                 positive, too_large = (int(np.count_nonzero(values > least)) for least in (0, self.limit))
