@@ -50,9 +50,8 @@ def rehearse(method: Method, k: int, frame: Pixels) -> None:
     if layout.alpha or layout.blank_alpha:
         values[..., -1] = 127
     layouts = [layout]
-    if (
-        layout.channels in ("rgb", "rgba") and layout.count == 4 and dtype == np.uint8
-    ):  # Alpha may come or go.
+    # Alpha may come or go.
+    if layout.channels in ("rgb", "rgba") and layout.count == 4 and dtype == np.uint8:
         layouts.append(layout._replace(channels="rgb" if layout.alpha else "rgba"))
     for each in layouts:
         for pixels in _stand_ins(Pixels(values, _SHAPE, each)):

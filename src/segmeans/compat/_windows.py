@@ -15,9 +15,10 @@ _SMALL_GAUSSIANS = {3: (64, 128), 5: (16, 64, 96), 7: (8, 28, 56, 72), 9: (4, 13
 
 
 def adaptive_threshold(image: np.ndarray, side: int, gaussian: bool, rule: tuple, out: np.ndarray) -> None:
-    """For a `rule` of (offset, above, below): above where a byte plus offset exceeds its window's mean.
+    """Write `above` where a byte plus `offset` exceeds its window's rounded mean, else `below`.
 
-    Both arrays are C-contiguous and 2-D, and they do not overlap. Edge pixels repeat outwards.
+    `rule` is (offset, above, below). Both arrays are C-contiguous and 2-D, and they do not overlap.
+    Edge pixels repeat outwards.
     """
     height, width = image.shape
     if width < windows.NARROWEST:

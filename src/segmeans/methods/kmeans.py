@@ -121,11 +121,11 @@ class KMeans(Method):
             # Most images hold no NaN, and labelling notices any, so first try without looking for them.
             hopeful = pixels.assumed_finite()
             if hopeful.whole and not recipe and _looks_finite(hopeful):
-                labelled, finite = _sample_and_label(hopeful, None, k, source, labels, solver)
-                if finite:
+                labelled = _sample_and_label(hopeful, None, k, source, labels, solver)
+                if labelled.explained is not None:
                     return labelled
             pixels.extent()  # One quick pass, after which the others need not look for NaN.
-        return _sample_and_label(pixels, recipe, k, source, labels, solver)[0]
+        return _sample_and_label(pixels, recipe, k, source, labels, solver)
 
     def _recipe(self, pixels: Pixels, source: Source) -> tuple[Recipe | None, np.ndarray | None]:
         """How pixels become points, and the moments that it is normalised by, if any."""
@@ -141,17 +141,17 @@ def _looks_finite(pixels: Pixels) -> bool:
 
 def _sample_and_label(
     pixels: Pixels, recipe: Recipe | None, k: int, source: Source, labels: np.ndarray, solver: Solver
-) -> tuple[Labelled, bool]:
+) -> Labelled:
     """Solve a sample and label the image. If that shows it missed something, solve every pixel.
 
-    Also tells whether the error was finite, which it is not if a pixel that is taken to be finite is not.
+    `explained` is None if the error is not finite, as when a pixel that is taken to be finite is NaN.
     """
     kept = pixels.kept()
     sample = pixels.sample(min(_sample_size(k, pixels.depth), kept), kept)
     points = pixel_points(sample, 0, sample.size, recipe)
     found = solver(points, recipe, k, source)
     if not points.size:
-        return Labelled(found.classifier, found.classifier.label(pixels, labels), nothing_explained), True
+        return Labelled(found.classifier, found.classifier.label(pixels, labels), nothing_explained)
     counts, error = label_nearest(pixels, found.rule.anchors, found.rule.recipe, labels)
     enough = (
         sample.size == kept or math.isnan(error) or _representative(points, found, counts.tolist(), error, k)
@@ -160,7 +160,7 @@ def _sample_and_label(
         found = solver(cells, recipe, k, source)
         counts, error = label_nearest(pixels, found.rule.anchors, found.rule.recipe, labels)
     explained = functools.partial(explained_by_centers, found.rule.anchors, counts, error)
-    return Labelled(found.classifier, counts, explained if error < math.inf else None), error < math.inf
+    return Labelled(found.classifier, counts, explained if error < math.inf else None)
 
 
 def describe(

@@ -6,6 +6,7 @@ from ..runtime.arrays import empty, fill, zeros
 from ..runtime.compile import helper, kernel, routine
 from .lloyd import iterate
 
+_MOST_STEPS = 50  # Of each run of Lloyd's algorithm.
 _TOLERANCE = 3e-4
 _GOLDEN = (5**0.5 - 1) / 2
 
@@ -77,7 +78,7 @@ def swap_search(
     k, dims = centers.shape
     labels, new_labels = empty(planes.shape[1], np.int32), empty(planes.shape[1], np.int32)
     sums, new_sums = empty((k, dims + 2), np.float64), empty((k, dims + 2), np.float64)
-    new_centers, most = empty((k, dims), np.float64), 50
+    new_centers = empty((k, dims), np.float64)
     cumulative, sizes, losses = empty(count, np.float64), empty(k, np.float64), empty(k, np.float64)
     ranking, partners = empty(k, np.int64), empty(k, np.int64)
     best, iterations, share, changed = np.inf, 0, 0.0, True
@@ -85,7 +86,9 @@ def swap_search(
         if changed:
             fill(labels, -1)
             fill(sums, 0)
-            best, done = iterate(planes, weights, count, centers, labels, sums, most, _TOLERANCE, np.inf)
+            best, done = iterate(
+                planes, weights, count, centers, labels, sums, _MOST_STEPS, _TOLERANCE, np.inf
+            )
             iterations += done
         if trial == trials:
             break
@@ -124,7 +127,7 @@ def swap_search(
         for axis in range(dims):
             new_centers[moving, axis] = planes[axis, point]
         error, done = iterate(
-            planes, weights, count, new_centers, new_labels, new_sums, most, _TOLERANCE, best
+            planes, weights, count, new_centers, new_labels, new_sums, _MOST_STEPS, _TOLERANCE, best
         )
         iterations += done
         changed = error < best * (1 - _TOLERANCE)

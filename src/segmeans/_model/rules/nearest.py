@@ -92,11 +92,8 @@ def label_nearest(
         step = block * min(max(pixels.size // (8 * block), 1), 8)
 
         def job(start: int, stop: int) -> tuple[np.ndarray, float]:
-            planes, counts, error = (
-                new_planes(dims, min(block, stop - start), dtype),
-                np.zeros(k, np.int64),
-                0.0,
-            )
+            planes = new_planes(dims, min(block, stop - start), dtype)
+            counts, error = np.zeros(k, np.int64), 0.0
             for at in range(start, stop, block):
                 end = min(at + block, stop)
                 if recipe:
