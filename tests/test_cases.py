@@ -6,6 +6,7 @@ from PIL import Image
 
 import segmeans as sm
 from tests.judge import DTYPES, GREY_METHODS, METHODS, assert_same, method_for
+from tests.objects.masks import ball
 
 every_method = pytest.mark.parametrize("method", METHODS)
 least_variance = pytest.mark.parametrize("method", ["auto", "optimal", "kmeans"])
@@ -217,3 +218,62 @@ def test_a_still_frame_does_not_flicker(method, shape):
     segmenter = sm.Segmenter(5, method=method)
     first, *rest = (segmenter(frame).labels for _ in range(3))
     np.testing.assert_array_equal(rest, [first, first])
+
+
+def leave_out(how, image, gone):
+    """The image and the keywords that leave out the pixels where `gone` is true."""
+    return {
+        "nodata": (np.where(gone, -9999, image), {"nodata": -9999}),
+        "mask": (np.where(gone, 5000, image), {"mask": ~gone}),
+        "masked": (np.ma.array(np.where(gone, 5000, image), mask=gone), {}),
+        "nan": (np.where(gone, np.nan, image), {}),
+    }[how]
+
+
+every_way_to_leave_out = pytest.mark.parametrize("how", ["nodata", "mask", "masked", "nan"])
+fitted_or_within_reach = pytest.mark.parametrize(
+    ("segment", "label"), [(sm.segment, 1), (sm.Model.from_centers([100], within=10).segment, 0)]
+)
+
+
+@every_way_to_leave_out
+@fitted_or_within_reach
+def test_no_data_in_a_filled_hole_is_not_measured(how, segment, label):
+    square = np.pad(np.full((10, 10), 100.0), 5)
+    image, options = leave_out(how, square, ball(square.shape, (9, 9), 1))
+    table = segment(image, **options).objects(label, np.asarray(image), fill_holes=True).table()
+    assert [table[f"intensity_{name}"].tolist() for name in ("mean", "min", "max")] == [[100]] * 3
+    assert (table["area"].tolist(), table["on_edge"].tolist()) == ([100], [False])
+
+
+@every_way_to_leave_out
+@fitted_or_within_reach
+def test_a_disc_halved_by_the_edge_of_what_was_seen(how, segment, label):
+    discs = (ball((30, 70), (15, 15), 8) | ball((30, 70), (18, 45), 8)) * 100.0
+    image, options = leave_out(how, discs, np.indices(discs.shape)[1] > 45)
+    result = segment(image, **options)
+    for each in result, result.smooth(1):
+        assert each.objects(label).on_edge.tolist() == [False, True]
+
+
+def test_pixels_out_of_reach_were_seen():
+    image = np.pad(np.pad([[10.0]], 1, constant_values=100), 2)
+    found = sm.Model.from_centers([100], within=10).segment(image).objects(0, image, fill_holes=True)
+    assert (found.means.tolist(), found.on_edge.tolist()) == ([90], [False])
+
+
+@pytest.mark.parametrize("shape", [(9, 9), (9, 9, 9)])
+@pytest.mark.parametrize("channels", [(), (1,), (3,)])
+def test_a_mask_with_one_channel(shape, channels):
+    washer = ball(shape, (4, 4, 4), 3) & ~ball(shape, (4, 4, 4), 1)
+    found = sm.objects(washer[..., None], np.ones(shape + channels), fill_holes=True)
+    np.testing.assert_array_equal(found.labels, ball(shape, (4, 4, 4), 3))
+    assert found.on_edge.tolist() == [False] and (found.means == 1).all()
+
+
+@pytest.mark.parametrize("other", [0.32500001, 0.326])
+def test_nearly_square_pixels(other):
+    disc = ball((50, 50), (25, 25), 20)
+    table, square = (sm.objects(disc, spacing=(0.325, step)).table() for step in (other, 0.325))
+    for name in "perimeter_crofton", "circularity":
+        np.testing.assert_allclose(table[name], square[name], rtol=0.002)

@@ -97,6 +97,14 @@ def test_holes_are_filled_before_small_objects_are_dropped():
     assert sm.objects(np.pad([[0]], 1, constant_values=1), fill_holes=True, min_area=9).n == 1
 
 
+@given(MASKS, st.booleans())
+def test_an_object_beside_a_masked_entry_is_on_the_edge(mask, fill_holes):
+    left_out = np.random.default_rng(0).random(mask.shape) < 0.05
+    found = sm.objects(np.ma.array(mask, mask=left_out), fill_holes=fill_holes, channel_axis=None)
+    near = ndimage.binary_dilation(left_out & (found.labels == 0), border_value=1)
+    assert_array_equal(found.on_edge, np.isin(np.arange(1, found.n + 1), found.labels[near]))
+
+
 def test_many_objects():
     mask = np.zeros((520, 520), bool)
     mask[::2, ::2] = True

@@ -115,7 +115,8 @@ def test_the_score_counts_matches_inventions_and_misses():
 @pytest.mark.parametrize(("axis", "step"), [(0, 5), (1, 0.1), (2, 1)])
 def test_a_volume_of_one_plane_is_split_as_that_image(axis, step):
     mask = ndimage.gaussian_filter(np.random.default_rng(0).normal(size=(90, 120)), 3) > 0
-    found = sm.objects(np.expand_dims(mask, axis), split=True, spacing=np.insert([1.0, 1.0], axis, step))
+    spacing = np.insert([1.0, 1.0], axis, step)
+    found = sm.objects(np.expand_dims(mask, axis), split=True, spacing=spacing, channel_axis=None)
     plain = sm.objects(mask, split=True)
     assert found.n == plain.n > sm.objects(mask).n
     # The blur adds in another order along other axes, so a tie on a cut can round the other way.

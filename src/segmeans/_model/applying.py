@@ -31,7 +31,11 @@ def apply(classifier: Classifier, pixels: Pixels, labels: np.ndarray) -> Labelle
     rule = classifier.rule
     if rule.has_centers:
         counts = classifier.label(pixels, labels)
-        return Labelled(classifier, counts, None, pixels.kept() if rule.within < math.inf else None)
+        if rule.within == math.inf:
+            return Labelled(classifier, counts)
+        total = pixels.kept()
+        kept_bits = pixels.kept_bits() if total < pixels.size else None
+        return Labelled(classifier, counts, total=total, kept_bits=kept_bits)
     grey = classifier.source.grey(pixels, labels)
     if rule.thresholds is None or (grey.dtype.kind == "f" and grey.size):
         counts = classifier.label(grey, labels)

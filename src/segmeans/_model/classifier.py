@@ -54,6 +54,7 @@ class Labelled(NamedTuple):
     explained : gives `Segmentation.explained`, where that needs no other pass; it must pickle
     total : the pixels not left out, if that is more than the counts add up to
     means : (k, 1) class means, if the classifier has no centres
+    kept_bits : `Pixels.kept_bits`, if the label `ignored` is on both pixels left out and pixels out of reach
     """
 
     classifier: Classifier
@@ -61,6 +62,7 @@ class Labelled(NamedTuple):
     explained: Callable[[], float] | None = None
     total: int | None = None
     means: np.ndarray | None = None
+    kept_bits: np.ndarray | None = None
 
 
 def label_dtype(asked: int) -> np.dtype:

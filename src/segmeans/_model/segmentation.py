@@ -9,6 +9,7 @@ import numpy as np
 
 from .. import _drawing
 from .._arguments import whole_number
+from .._kernels.pixels.keep_bits import unpack_keep
 from .._pixels import Layout, Pixels, as_array, check_out, is_dask
 from .._pixels.arrays import from_pillow, is_pillow
 from .._pixels.dtypes import white
@@ -33,10 +34,11 @@ class Segmentation:
         Labels other images the same way.
     """
 
-    # The first three are those of `Labelled`. Results that release 0.1.0 pickled lack them.
+    # The first four are those of `Labelled`. Results that release 0.1.0 pickled lack them.
     _explained: Callable[[], float] | None = None
     _total: Any = None
     _means: Any = None
+    _kept_bits: np.ndarray | None = None
     _smoothed = False
 
     def __init__(
@@ -44,7 +46,7 @@ class Segmentation:
     ) -> None:
         self.labels: np.ndarray = labels
         self.model, self._layout, self._dtype = model, layout, dtype
-        _, self._counts, self._explained, self._total, self._means = labelled
+        _, self._counts, self._explained, self._total, self._means, self._kept_bits = labelled
 
     def __repr__(self) -> str:
         return f"<Segmentation of {self.labels.shape} into {self.k} classes by {self.model.method!r}>"
@@ -146,7 +148,8 @@ class Segmentation:
     def objects(self, label: int, image: Any = None, **options: Any) -> "Objects":
         """The connected objects of one class. `image` and the keywords are those of `segmeans.objects`.
 
-        A class that was asked for but not found, as in a blank frame, has no objects.
+        A class that was asked for but not found, as in a blank frame, has no objects. Pixels that were
+        left out are never measured, and an object beside them is `on_edge`.
         """
         from .._objects import objects  # Its kernels would slow the start of every first call.
 
@@ -156,7 +159,8 @@ class Segmentation:
         if not is_pillow(image):
             axis = -1 if self._layout.axis is None else self._layout.axis
             options.setdefault("channel_axis", axis if np.ndim(image) > self.labels.ndim else None)
-        found = objects(self.labels == label, image, **options)
+        mask, left_out = self.labels == label, left_out_pixels(self)
+        found = objects(mask if left_out is None else np.ma.array(mask, mask=left_out), image, **options)
         if self._layout.axis is not None:
             found._layout = self._layout
         return found
@@ -182,6 +186,16 @@ class Segmentation:
 def compared_pixels(result: Segmentation) -> Any:
     """How many pixels were not left out. That includes those with no centre `within` reach."""
     return result._counts.sum() if result._total is None else result._total
+
+
+def left_out_pixels(result: Segmentation) -> np.ndarray | None:
+    """True where a pixel was left out, or None if none was. Those with no centre `within` reach were not."""
+    labels = result.labels
+    if compared_pixels(result) == labels.size:
+        return None
+    if result._kept_bits is None:
+        return labels == result.ignored
+    return unpack_keep(result._kept_bits, 0, labels.size).reshape(labels.shape) == 0
 
 
 def _palette(canvas: Canvas, origin: int, fill: Any, centers: np.ndarray) -> np.ndarray:

@@ -35,7 +35,9 @@ def objects(
     Parameters
     ----------
     mask : array_like
-        2-D or 3-D booleans or integers. Neighbours of equal, non-zero value are one object.
+        2-D or 3-D booleans or integers. Neighbours of equal, non-zero value are one object. The masked
+        entries of a `numpy.ma` array are left out: they are not measured, and an object beside them is
+        `on_edge`.
     image : array_like or Pillow image, optional
         The mask's shape, with or without channels. Its mean, least and greatest value in each object are
         measured, leaving out pixels that are NaN, infinite, masked or declared to be no data.
@@ -50,8 +52,9 @@ def objects(
     spacing : float or sequence of float, optional
         A pixel's size along each axis. It sets the units of `Objects.table`, and shapes the split.
     channel_axis : "auto", None or int
-        The axis of `image` that holds channels; by default any extra one is the last. A mask of shape
-        (height, width, 3 or 4) is taken for a colour picture and refused, unless this is None.
+        The axis of `image` that holds channels; by default any extra one is the last. Unless this is None, a
+        mask of shape (height, width, 1) is 2-D, and one of (height, width, 3 or 4) is refused as a colour
+        picture.
     out : int32 array, optional
         Receives the labels.
 
@@ -61,8 +64,9 @@ def objects(
     >>> found.labels.tolist(), found.areas.tolist(), found.boxes.tolist()
     ([[1, 1, 0, 0], [1, 1, 0, 2]], [4, 1], [[0, 0, 2, 2], [1, 3, 2, 4]])
     """
-    mask = _read_mask(mask, image, channel_axis)
-    pixels = None if image is None else _read_image(image, mask.shape, channel_axis)
+    given, mask = mask, _read_mask(mask, image, channel_axis)
+    left_out = given.mask.reshape(mask.shape) if np.ma.is_masked(given) else None
+    pixels = None if image is None else _read_image(image, mask.shape, channel_axis, left_out)
     axes = mask.ndim
     connectivity = axes if connectivity is None else whole_number("connectivity", connectivity, 1, axes)
     min_area = whole_number("min_area", min_area, 0)
@@ -81,7 +85,9 @@ def objects(
         pieces = pieces.only(pieces.sizes() >= min_area)
     intensities = None if pixels is None else find_intensities(pieces, pixels)
     layout = RGB._replace(axis=pixels.layout.axis) if pixels else None
-    return Objects(pieces, mask.dtype, steps, intensities, layout, None if out is None else pieces.paint(out))
+    left_out_runs = None if left_out is None else read_runs(left_out)
+    labels = None if out is None else pieces.paint(out)
+    return Objects(pieces, mask.dtype, steps, intensities, layout, labels, left_out_runs)
 
 
 def _read_mask(given: Any, image: Any, channel_axis: Any) -> np.ndarray:
@@ -91,6 +97,10 @@ def _read_mask(given: Any, image: Any, channel_axis: Any) -> np.ndarray:
             f"mask has dtype {mask.dtype}; pass booleans or integers, such as image > threshold, "
             "or mask.astype(int) if it holds labels"
         )
+    # A last axis of length 1 is a channel, as it is to `segment`, unless the image has its own channels too.
+    one_channel = mask.shape[2:][-1:] == (1,) and channel_axis is not None and np.ndim(image) <= mask.ndim
+    if one_channel:
+        mask = mask[..., 0]
     if mask.ndim not in (2, 3):
         raise ValueError(f"mask has shape {mask.shape}; pass a 2-D image or a 3-D volume, without channels")
     auto = isinstance(channel_axis, str) and channel_axis == "auto"
@@ -101,7 +111,7 @@ def _read_mask(given: Any, image: Any, channel_axis: Any) -> np.ndarray:
                 f"channel_axis is {channel_axis!r}, but only an image can have channels, on an axis that the "
                 "mask lacks; pass such an image, or channel_axis=None"
             )
-    if mask.ndim == 3 and (is_pillow(given) or (auto and mask.shape[2] in (3, 4))):
+    if mask.ndim == 3 and not one_channel and (is_pillow(given) or (auto and mask.shape[2] in (3, 4))):
         raise ValueError(
             f"mask has shape {mask.shape}, like a colour picture; pass one value a pixel, such as "
             "segment(picture).labels == 0, or channel_axis=None if it is a volume"
@@ -117,7 +127,7 @@ def _is_label_map(mask: Any) -> bool:
     return not palette or any(len(set(palette[3 * at : 3 * at + 3])) > 1 for _, at in mask.getcolors())
 
 
-def _read_image(image: Any, shape: tuple[int, ...], channel_axis: Any) -> Pixels:
+def _read_image(image: Any, shape: tuple[int, ...], channel_axis: Any, left_out: np.ndarray | None) -> Pixels:
     """Every channel is measured as it is, whatever it means."""
     if is_pillow(image):
         image = from_pillow(image)[0]
@@ -130,7 +140,8 @@ def _read_image(image: Any, shape: tuple[int, ...], channel_axis: Any) -> Pixels
             f"image has shape {array.shape}; pass one of the mask's shape, {shape}, with any channels last "
             "or on the axis that channel_axis names"
         )
-    return read_pixels(image, channel_axis=channel_axis, channels="bands")
+    kept = None if left_out is None else ~left_out
+    return read_pixels(image, kept, channel_axis=channel_axis, channels="bands")
 
 
 def _read_spacing(spacing: Any, axes: int) -> tuple[float, ...]:

@@ -8,6 +8,7 @@ import numpy as np
 from .._kernels.objects.measures import add_moments, add_positions, add_values
 from .._pixels import Pixels
 from .pieces import Pieces
+from .runs import Runs
 
 
 class Positions(NamedTuple):
@@ -41,6 +42,20 @@ def on_edge(boxes: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     """Which of the boxes of `Positions` reach the border of an image or a volume."""
     axes = len(shape)
     return (boxes[:, 3 - axes : 3] == 0).any(axis=1) | (boxes[:, -axes:] == shape).any(axis=1)
+
+
+def beside(pieces: Pieces, others: Runs) -> np.ndarray:
+    """Which pieces lie face to face with any of the other runs.
+
+    A piece on the image's border may also be found beside a run on the opposite border.
+    """
+    starts, stops = pieces.runs.flat_ranges()
+    touching = others.meet(starts - 1, stops + 1)
+    for axis in range(1, len(others.shape)):
+        stride = math.prod(others.shape[axis:])
+        touching |= others.meet(starts - stride, stops - stride)
+        touching |= others.meet(starts + stride, stops + stride)
+    return np.bincount(pieces.names[touching], minlength=pieces.total) > 0
 
 
 def find_covariances(pieces: Pieces, boxes: np.ndarray) -> np.ndarray:

@@ -9,8 +9,19 @@ import numpy as np
 from .. import _drawing
 from .._arguments import whole_number
 from .._pixels.layout import RGB, Layout
-from .measures import Intensities, Positions, find_covariances, find_perimeters, find_positions, on_edge
+from .measures import (
+    Intensities,
+    Positions,
+    beside,
+    find_covariances,
+    find_perimeters,
+    find_positions,
+    on_edge,
+)
 from .pieces import Pieces
+from .runs import Runs
+
+_NEARLY_SQUARE = 0.01  # A pixel whose sides differ by this share moves a perimeter by half of that at most.
 
 
 class Objects:
@@ -18,6 +29,8 @@ class Objects:
 
     Row i of every measure describes the object labelled i + 1. There is no row for the background.
     """
+
+    _left_out: Runs | None = None  # Results that release 0.1.0 pickled lack it.
 
     def __init__(
         self,
@@ -27,10 +40,12 @@ class Objects:
         intensities: Intensities | None,
         layout: Layout | None,
         out: np.ndarray | None,
+        left_out: Runs | None,
     ) -> None:
         self._pieces, self._dtype, self._spacing, self._intensities = pieces, dtype, spacing, intensities
         self._shape, self._labels = pieces.runs.shape, out
         self._layout = layout  # How `overlay` reads an image.
+        self._left_out = left_out  # The masked entries of the mask.
 
     def __repr__(self) -> str:
         return f"<Objects: {self.n} in {self._shape}>"
@@ -69,8 +84,12 @@ class Objects:
 
     @property
     def on_edge(self) -> np.ndarray:
-        """Whether each object touches the image's border, and so may be cut off."""
-        return on_edge(self._positions.boxes, self._shape)
+        """Whether each object touches the image's border or a pixel left out, and so may be cut off."""
+        cut_off = on_edge(self._positions.boxes, self._shape)
+        if self._left_out is not None:
+            in_filled_hole = self._pieces.runs.meet(*self._left_out.flat_ranges())
+            cut_off |= beside(self._pieces, self._left_out.take(np.flatnonzero(~in_filled_hole)))
+        return cut_off
 
     @property
     def means(self) -> np.ndarray | None:
@@ -99,9 +118,9 @@ class Objects:
             table["axis_middle_length"] = lengths[:, 1].copy()
         else:
             table["orientation"] = _orientations(covariances)
-        if axes == 2 and steps[0] == steps[1]:
+        if axes == 2 and math.isclose(steps[0], steps[1], rel_tol=_NEARLY_SQUARE):
             perimeters = find_perimeters(self._pieces, areas)
-            table["perimeter_crofton"] = perimeters * steps[0]
+            table["perimeter_crofton"] = perimeters * steps.mean()
             table["circularity"] = 4 * math.pi * areas / perimeters**2
         for name, values in zip(("mean", "min", "max"), self._intensities or (), strict=False):
             table |= _columns(f"intensity_{name}", values)

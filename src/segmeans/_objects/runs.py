@@ -37,6 +37,16 @@ class Runs(NamedTuple):
         """The row of each run."""
         return np.arange(self.firsts.size - 1).repeat(np.diff(self.firsts))
 
+    def flat_ranges(self) -> tuple[np.ndarray, np.ndarray]:
+        """The starts and stops as indices into the flattened image."""
+        row_starts = self.rows * self.shape[-1]
+        return row_starts + self.starts, row_starts + self.stops
+
+    def meet(self, starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
+        """Whether each of these ranges of the flattened image shares a pixel with a run."""
+        own_starts, own_stops = self.flat_ranges()
+        return own_starts.searchsorted(stops) > own_stops.searchsorted(starts, "right")
+
     def bands(self, pixels: int = _PIXELS) -> Iterator[tuple[int, int]]:
         """The top and bottom of each band of rows with about so many pixels."""
         rows, step = self.firsts.size - 1, rows_in(pixels, self.shape[-1])

@@ -257,6 +257,15 @@ class Pixels:
         self._bits = words if fits else None
         return kept
 
+    def kept_bits(self) -> np.ndarray:
+        """A bit for each pixel, set where it is kept, as `unpack_keep` reads them."""
+        if self._bits is not None:
+            return self._bits
+        words = np.empty((self.size + 63) // 64, np.int64)
+        for start, stop, _, keep in self.blocks(0, self.size):
+            pack_keep(keep, stop - start, words[start // 64 :])
+        return words
+
     def spread(self, count: int, kept: int) -> np.ndarray:
         """The positions of `count` of the `kept` pixels: evenly spread, and in step with no stripes."""
         ranks = spread_ranks(count, kept)
