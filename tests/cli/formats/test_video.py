@@ -273,6 +273,16 @@ def test_a_palettes_alpha_leaves_pixels_out(ok, alpha):
     assert (entry["left_out"], entry["output"][-3:]) == ((0, "mp4") if alpha else (8, "mkv"))
 
 
+@pytest.mark.parametrize("name", ["in.mkv", "in.mov"])
+@pytest.mark.parametrize("rate", [50, 60, 120, 240])
+def test_a_gif_of_a_quick_video_has_no_delay_under_20_ms(ok, name, rate):
+    write(name, scene(count=19), *(() if name == "in.mkv" else ("png", "rgb24")), rate=rate)
+    with Image.open(ok(name, "-o", "out.gif")["output"]) as gif:
+        delays = [frame.info["duration"] for frame in ImageSequence.Iterator(gif)]
+    assert min(delays) >= 20
+    assert sum(delays) == pytest.approx(19_000 / rate, abs=20)
+
+
 def test_a_gif_has_the_exact_colours_and_times(cli, ok):
     frames = scene()
     frames[2:4, 16:] = 0, 250, 0  # The palette changes, and changes back.

@@ -9,7 +9,7 @@ import imagecodecs
 import numpy as np
 from PIL import Image, UnidentifiedImageError
 
-from . import png
+from . import gif, png
 from .colour import from_cmyk, profile_for, stretch
 from .picture import Density, Page, Picture, Refused, alike, check_size, split_alpha
 from .psd import read_psd
@@ -65,12 +65,15 @@ def _read(image: Any, file: BinaryIO, max_pixels: int) -> Picture:
             raise Refused("it is truncated: the GIF has no end mark")
         samples = _samples(image) if deep is None else deep[index - count]
         pixels, alpha = split_alpha(samples)
+        duration = image.info.get("duration", 0)
+        if image.format == "GIF" and duration < gif.SHORTEST_DELAY:
+            duration = gif.DEFAULT_DELAY
         page = Page(
             pixels,
             alpha,
             profile=profile_for(pixels, info.get("icc_profile")),
             density=_density(info),
-            duration=image.info.get("duration", 0) if count - first > 1 else None,
+            duration=duration if count - first > 1 else None,
         )
         pages.append(page.upright(_orientation(image)))
 

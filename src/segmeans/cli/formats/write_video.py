@@ -1,5 +1,6 @@
 """Encoding frames at the times that they came, with the sound."""
 
+import math
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,7 @@ import av
 import numpy as np
 from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 
+from . import gif
 from .picture import Page
 from .pyav import finish_pixel_shape, set_pixel_shape
 from .read_video import PRECISE, Clip, Frame
@@ -29,7 +31,7 @@ _OPTIONS = {
 }
 _BT709 = 1
 _TICK = Fraction(1, 90_000)
-_GIF_STEP = Fraction(1, 50)  # In seconds. Viewers take a shorter delay for a tenth of a second.
+_GIF_STEP = Fraction(gif.SHORTEST_DELAY, 1000)  # In seconds.
 
 
 def best_suffix(clip: Clip, page: Page) -> str:
@@ -50,7 +52,7 @@ def check_format(path: Path, clip: Clip, page: Page, lossless: bool) -> None:
 def _lacks(codec: str, clip: Clip, page: Page) -> str | None:
     if page.alpha is not None:
         return "the transparency"
-    bits = min(clip.bits, 8 * page.pixels.itemsize)  # A foreground is shallow, whatever it was found in.
+    bits = min(clip.bits, 8 * page.pixels.itemsize)  # The result of --foreground has only 8.
     return f"some of the {bits} bits" if bits > _MOST_BITS[codec] else None
 
 
@@ -61,7 +63,8 @@ class Film:
         name, self._codec = _FORMATS[suffix]
         # MP4 rounds a late start to the movie's time scale.
         options = {"movie_timescale": str(_TICK.denominator)} if name in ("mp4", "mov") else {}
-        # FFmpeg writes the file itself, as PyAV can lose an error from a Python file. No name is a URL.
+        # FFmpeg writes the file itself, as PyAV can lose an error from a Python file.
+        # "file:" keeps it from taking the name for a URL.
         self._container: Any = av.open(f"file:{path}", "w", format=name, container_options=options)
         self._path, self._clip, self._reformatter = path, clip, VideoReformatter()
         self._durations: dict[int, int] = {}  # Of the frames that the encoder holds, by their time.
@@ -75,7 +78,7 @@ class Film:
         context: Any = self._stream.codec_context
         context.height, context.width = height, width = like.size
         self._stream.time_base = context.time_base = clip.stream.time_base
-        if self._yuv:  # Halved colour, which every player knows, needs even sides.
+        if self._yuv:  # Every player knows 4:2:0, but it needs an even width and height.
             context.pix_fmt = ("yuv444p" if width % 2 or height % 2 else "yuv420p") + "10le" * deep
             context.colorspace = _BT709
         elif self._codec == "gif":
@@ -109,7 +112,7 @@ class Film:
                         track.finish()
         except av.FFmpegError as error:
             failure = failure or error  # The first is the one to report.
-        if isinstance(failure, av.FFmpegError):  # The reader raises none of these.
+        if isinstance(failure, av.FFmpegError):  # Reading raises `Refused`, so this came from writing.
             raise OSError(failure.errno, failure.strerror) from failure
         if self._display and failure is None:
             finish_pixel_shape(self._path, self._display)
@@ -117,10 +120,13 @@ class Film:
     def add_frame(self, frame: Frame) -> None:
         tick = self._clip.stream.time_base
         time = frame.time - round(self._clip.start / tick)
+        duration = frame.duration
         if self._codec == "gif":
             if time * tick < self._due:
                 return
-            self._due, image = time * tick + _GIF_STEP, _indexed(frame.page)
+            self._due = time * tick + _GIF_STEP
+            duration = max(duration, math.ceil(_GIF_STEP / tick))  # It becomes the last frame's delay.
+            image = _indexed(frame.page)
         else:
             page = frame.page if frame.page.alpha is None else frame.page.in_colour()
             image = self._reformatter.reformat(
@@ -131,7 +137,7 @@ class Film:
                 dst_color_range=ColorRange.MPEG if self._yuv else None,
             )
         image.time_base, image.pts = tick, time
-        self._durations[time] = frame.duration
+        self._durations[time] = duration
         self._mux(self._stream.encode(image))
 
     def add_sound(self, packet: Any) -> None:

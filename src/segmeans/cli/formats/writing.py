@@ -5,8 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, BinaryIO
 
-import numpy as np
-
+from . import gif
 from .picture import Picture
 from .png import as_pillow, write_png
 from .write_tiff import write_tiff
@@ -43,10 +42,11 @@ def write_picture(file: BinaryIO, picture: Picture, name: str) -> None:
         picture = replace(picture, pages=[page.with_alpha() for page in pages])
     if name in LOSSLESS.values():
         return (write_tiff if name == "TIFF" else write_png)(file, picture)
-    page, (first, *rest) = picture.pages[0], map(as_pillow, picture.pages)
+    page = picture.pages[0]
+    first = as_pillow(page)
     options: dict[str, Any] = {"icc_profile": page.profile or b""}
     if name == "GIF":
-        options = _gif_options(picture, rest)
+        options = _gif_options(picture)
     elif name == "WEBP":
         options["lossless"] = True
     else:
@@ -59,16 +59,16 @@ def write_picture(file: BinaryIO, picture: Picture, name: str) -> None:
     file.write(encoded.getvalue())
 
 
-def _gif_options(picture: Picture, later_frames: list[Any]) -> dict[str, Any]:
-    if not later_frames:
+def _gif_options(picture: Picture) -> dict[str, Any]:
+    if len(picture.pages) == 1:
         return {}
-    # GIF counts in hundredths of a second. Rounding when frames end keeps the whole as long as it was.
-    ends = np.cumsum([page.duration for page in picture.pages]).round(-1)
+    delays = gif.delays([page.duration for page in picture.pages])
+    first, *later = (as_pillow(picture.pages[index]) for index in delays)
     return {
         "save_all": True,
-        "append_images": later_frames,
-        "duration": np.diff(ends, prepend=0).tolist(),
-        "disposal": 2 if "transparency" in later_frames[0].info else 1,  # 2 wipes the frame before.
+        "append_images": later,
+        "duration": list(delays.values()) if later else delays[0],
+        "disposal": 2 if "transparency" in first.info else 1,  # 2 wipes the frame before.
         "optimize": False,
         **({} if picture.plays == 1 else {"loop": max(picture.plays - 1, 0)}),  # GIF counts the repeats.
     }
