@@ -1,6 +1,8 @@
 """--objects and --foreground."""
 
+import codecs
 import csv
+import errno
 import os
 from pathlib import Path
 
@@ -16,7 +18,7 @@ pytestmark = pytest.mark.usefixtures("cli")
 
 
 def rows(name="t.csv"):
-    with open(name, encoding="utf-8", newline="") as file:
+    with open(name, encoding="utf-8-sig", newline="") as file:
         return list(csv.DictReader(file))
 
 
@@ -107,6 +109,25 @@ def test_a_filled_hole_of_nodata_is_not_measured(ok):
     assert (column("area"), column("intensity_mean")) == ([12, 1, 25], [200] * 3)
 
 
+@pytest.mark.parametrize("words", [(), ("--foreground",), ("--palette", "#c8c8c8", "--within", 9)])
+def test_an_object_that_the_mask_cuts_is_on_the_edge(ok, words):
+    y, x = np.indices((64, 96))
+    discs = np.minimum(np.hypot(y - 32, x - 24), np.hypot(y - 32, x - 64)) < 9
+    Image.fromarray(np.where(discs, 200, 20).astype("u1")).save("in.png")
+    Image.fromarray(x < 64).save("mask.png")
+    ok("in.png", "--mask", "mask.png", "--objects", "t.csv", *words)
+    assert column("on_edge", str) == ["False", "True"]
+
+
+def test_an_object_beside_nodata_in_one_plane_of_a_volume_is_on_the_edge(ok):
+    stack = np.full((5, 12, 20), 20, "i2")
+    stack[1:4, 4:8, 3:7] = stack[1:4, 4:8, 12:16] = 200
+    stack[2, :, 16:] = -1
+    tifffile.imwrite("in.tif", stack, metadata={"axes": "ZYX"})
+    ok("in.tif", "--nodata", -1, "--objects", "t.csv")
+    assert column("on_edge", str) == ["False", "True"]
+
+
 def test_more_objects_than_16_bits_hold(ok):
     Image.fromarray((np.indices((520, 520)) % 2 == 0).all(axis=0)).save("in.png")
     assert tifffile.imread(ok("in.png", "--objects", ".", "--labels", ".")["labels"]).max() == 67_600
@@ -132,6 +153,31 @@ def test_a_given_class_may_be_absent(ok):
     blocks("in.png")
     entry = ok("in.png", "--thresholds", 250, "--objects", "t.csv")
     assert (entry["object_class"], entry["objects"]) == (1, 0)
+
+
+@pytest.mark.parametrize(("name", "unit"), [("a.tif", "nm"), ("a.tif", "um"), ("é.tif", "nm")])
+def test_excel_on_windows_reads_the_same_letters(ok, name, unit):
+    Path("in").mkdir()
+    tifffile.imwrite(Path("in", name), blocks(), imagej=True, metadata={"unit": unit})
+    ok("in", "--objects", "t.csv")
+    content = Path("t.csv").read_bytes()
+    marked = content.startswith(codecs.BOM_UTF8)
+    text = content.decode("utf-8-sig" if marked else "cp1252")
+    assert (name in text, unit.replace("u", "µ") in text, marked) == (True, True, not text.isascii())
+
+
+def test_a_table_that_could_not_be_written_is_not_named(cli, monkeypatch):
+    def no_room(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    blocks("in.png")
+    words = "in.png", "--objects", "t.csv", "--force"
+    assert cli(*words).out.endswith("objects -> t.csv\n")
+    monkeypatch.setattr("segmeans.cli.batch.write_table", no_room)
+    done = cli(*words, "--json")
+    assert done.failed("cannot write t.csv")
+    assert [("output" in entry, "table" in entry) for entry in done.files] == [(True, False), (False, False)]
+    assert "t.csv" not in cli(*words).out
 
 
 def test_text_from_a_file_stays_text(cli):
@@ -238,6 +284,25 @@ def test_foreground_in_other_formats_with_pixels_left_out(ok, suffix):
     assert entry["left_out"] == (read("l.png") == 255).sum() == 64 * 128
     with Image.open(entry["output"]) as made:
         assert np.array_equal(np.asarray(made.convert("L")) < 128, read("l.png") == 1)
+
+
+@pytest.mark.parametrize(
+    ("axes", "volumes"),
+    [("ZYX", [(2,)]), ("TYX", [()] * 2), ("QYX", [()] * 2), ("CYX", [()]), ("ZRYX", [(2,)] * 2)],
+)
+def test_foreground_joins_pages_only_along_z(ok, monkeypatch, axes, volumes):
+    shapes, foreground = [], sm.foreground
+
+    def spy(image, **keywords):
+        mask = foreground(image, **keywords)
+        shapes.append(mask.shape[:-2])
+        return mask
+
+    monkeypatch.setattr(sm, "foreground", spy)
+    stack = np.broadcast_to(page()[0], (2, 2, 128, 128)[-len(axes) :])
+    tifffile.imwrite("in.tif", stack, metadata={"axes": axes})
+    ok("in.tif", "--foreground")
+    assert shapes == volumes
 
 
 def test_foreground_of_a_calibrated_volume_and_of_a_video(ok):

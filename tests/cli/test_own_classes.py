@@ -34,6 +34,7 @@ def test_a_palette_suits_16_bit_colour(cli, ok, photo, space, within):
     entry = ok("deep.tif", *words, "--save-model", "m.json")
     assert [(row["hex"], row["count"]) for row in entry["classes"]] == [("#5a0a1e", 48), ("#000000", 0)]
     assert sm.Model.load("m.json").segment(photo).counts.tolist() == [48, 0]
+    assert ok("deep.tif", "--model", "m.json", "--force")["classes"] == entry["classes"]
     both = cli("deep.tif", "photo.png", *words, "--objects", "t.csv", "--json", "--force").files
     assert [(one["unmatched"], one["object_class"]) for one in both] == [(144, 1)] * 2
 
@@ -164,3 +165,22 @@ def test_an_animation_keeps_its_frames_holes_and_timing(ok, name, plays):
         ]
     assert [duration for _, duration in shown] == [30, 70, 1250]
     assert np.array_equal([pixels * (pixels[..., 3:] > 0) for pixels, _ in shown], frames)
+
+
+@pytest.mark.parametrize(
+    ("name", "count", "duration", "total"),
+    [
+        ("in.png", 12, 1000 / 60, 200),
+        ("in.png", 13, 1000 / 120, 110),
+        ("in.png", 2, 4, 20),
+        ("in.png", 3, 0, 300),  # Browsers show these two at ten frames a second.
+        ("in.gif", 3, 10, 300),
+    ],
+)
+def test_a_gif_has_no_delay_that_browsers_would_stretch(ok, name, count, duration, total):
+    first, *rest = (Image.fromarray(np.uint8(255) * (np.arange(16) == at)[None]) for at in range(count))
+    first.save(name, save_all=True, append_images=rest, duration=duration)
+    with Image.open(ok(name, "-o", "out.gif")["output"]) as made:
+        delays = [frame.info["duration"] for frame in ImageSequence.Iterator(made)]
+    assert (min(delays) >= 20, sum(delays)) == (True, total)
+    assert max(delays) <= max(40, total / count)

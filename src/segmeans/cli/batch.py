@@ -45,7 +45,7 @@ def run(options: Namespace) -> int:
         settings = _load(options, given, report)
         if options.label is not None and options.label >= settings.k:
             options.refuse(f"--class is {options.label}; pass a label from 0 to {settings.k - 1}")
-        if table:  # It is written last, so what would stop it is found first.
+        if table:  # The table is written last, so check now that it can be.
             with report.catching(table, stop=True):
                 outputs.check(table)
         if options.shared or (options.save_model and not any("model" in job.targets for job in jobs)):
@@ -73,11 +73,14 @@ def _process(
             paths, found = process(job, settings, outputs, census)
             if table and census:
                 censuses[job.source] = census
-                paths, found = {**paths, "table": table}, found | census.summary
+                found |= census.summary
             report.success(job.source, paths, found)
     if table and censuses:
-        with report.catching(table), outputs.drafts(table) as drafts:
-            write_table(drafts[table], censuses, len(jobs) > 1 or any(map(os.path.isdir, options.inputs)))
+        name_files = len(jobs) > 1 or any(map(os.path.isdir, options.inputs))
+        with report.catching(table):
+            with outputs.drafts(table) as drafts:
+                write_table(drafts[table], censuses, name_files)
+            report.table_written(table)
 
 
 def _load(options: Namespace, model: sm.Model | None, report: Report) -> Settings:
@@ -98,7 +101,7 @@ def _rarest_class(jobs: list[Job], settings: Settings) -> int | None:
     """The class with fewest pixels in all of these inputs, which takes a pass of its own."""
     counts = np.zeros(settings.k, np.int64)
     for job in _progress(jobs if settings.k > 1 else [], "choosing the class"):
-        with suppress(Exception):  # It comes again, and is reported, when the input is segmented.
+        with suppress(Exception):  # The error recurs, and is reported, when the input is segmented.
             segment = None
             for page, keep in _pages(job, settings):
                 if segment is None:
@@ -123,7 +126,7 @@ def _share(jobs: list[Job], settings: Settings, outputs: Outputs, report: Report
 
 
 class _Refit(BaseException):
-    """The summary so far cannot stand: colour has followed grey, or a video has broken off."""
+    """The fit must start again: a colour input has followed grey ones, or a video has failed midway."""
 
 
 def _fit_all(jobs: list[Job], settings: Settings, report: Report) -> sm.Model | None:

@@ -16,15 +16,15 @@ class Classes:
 
     centers: np.ndarray
     counts: np.ndarray
-    pixels: int  # With those left out.
-    compared: int  # Without them. It exceeds the counts by the pixels that match no centre --within reach.
-    ignored: int  # The label of both kinds.
+    pixels: int  # All of them, including those left out.
+    compared: int  # The pixels not left out. This includes those beyond --within, which `counts` lacks.
+    ignored: int  # The label of pixels that are left out, or beyond --within.
     thresholds: np.ndarray | None = None
     boxes: np.ndarray | None = None
     foreground: bool = False  # Whether they are background and foreground, with centres of 0 and 255.
 
     def __add__(self, later: "Classes") -> "Classes":
-        """Those of both pages. Centres that differ are averaged."""
+        """The classes of both pages together. Centres that differ are averaged."""
         k = max(len(self.counts), len(later.counts))
 
         def padded(rows: np.ndarray) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""--foreground: a mask in black and white, as two classes that the rest of the command treats like any."""
+"""--foreground: a mask in black and white, as two classes that the command treats like any others."""
 
 from argparse import Namespace
 from typing import Any
@@ -10,17 +10,22 @@ import segmeans as sm
 from .._pixels.dtypes import white
 from .formats.picture import Page
 
-FOREGROUND = 1  # Its label. The background is 0.
+FOREGROUND = 1  # The foreground's label. The background's is 0.
 
 
 def find_foreground(
     options: Namespace, keywords: dict[str, Any], pages: list[Page], keeps: list[np.ndarray | None]
 ) -> list[sm.Segmentation]:
-    """For one page, or each slice of one volume. `keywords` say how the library is to read them."""
+    """A result for one page, or for each plane of one volume. `keywords` tell the library their layout."""
     pixels = np.stack([page.pixels for page in pages])
-    keep = np.stack([_kept(page, kept, options.nodata) for page, kept in zip(pages, keeps, strict=True)])
-    one, polarity = 0 if len(pages) == 1 else ..., options.polarity or "auto"
-    mask = sm.foreground(pixels[one], polarity=polarity, mask=None if keep.all() else keep[one], **keywords)
+    # In the library's mask, pixels left out are False like the background. Our labels tell the two apart.
+    keep = np.stack([page.has_data(options.nodata) for page in pages])
+    for plane, kept in zip(keep, keeps, strict=True):
+        if kept is not None:
+            plane &= kept
+    image, seen = (pixels, keep) if len(pages) > 1 else (pixels[0], keep[0])
+    polarity = options.polarity or "auto"
+    mask = sm.foreground(image, polarity=polarity, mask=None if seen.all() else seen, **keywords)
     mask = mask.reshape(keep.shape)
     bright = _is_bright(pixels, mask, keep) if polarity == "auto" else polarity == "bright"
     model = sm.Model.from_centers(np.array([0, 255] if bright else [255, 0], np.uint8))
@@ -33,16 +38,8 @@ def two_tone(result: sm.Segmentation) -> np.ndarray:
     return result.render(fill=int(result.centers[0]))
 
 
-def _kept(page: Page, keep: np.ndarray | None, nodata: Any) -> np.ndarray:
-    """The library leaves these pixels False, like the background, but the labels tell the two apart."""
-    kept = np.ones(page.size, bool) if keep is None else keep
-    if page.pixels.dtype.kind == "f":
-        kept = kept & np.isfinite(np.atleast_3d(page.pixels)).all(axis=2)
-    return kept if nodata is None else kept & ~page.equals(nodata)
-
-
 def _is_bright(pixels: np.ndarray, mask: np.ndarray, keep: np.ndarray) -> bool:
-    """Whether the foreground is brighter than the pixels just beside it, and so however they are lit."""
+    """Whether the foreground is brighter than the pixels just beside it, which share its light."""
     lead = 0.0
     for before, after in (np.s_[:, :-1], np.s_[:, 1:]), (np.s_[:, :, :-1], np.s_[:, :, 1:]):
         edges = (mask[before] != mask[after]) & keep[before] & keep[after]

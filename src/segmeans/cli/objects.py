@@ -4,7 +4,6 @@ import csv
 import math
 import re
 from argparse import Namespace
-from functools import partial
 from itertools import repeat
 from pathlib import Path
 from typing import Any
@@ -13,10 +12,14 @@ import numpy as np
 
 import segmeans as sm
 
-from .formats.picture import Page, Picture
+from .._model.segmentation import left_out_pixels
+from .formats.picture import Page, Picture, Volume
+from .formats.units import PIXEL
 from .report import printable
 
-_COLUMN_ORDER = {"file": -3, "frame": -2, "page": -1, "unit": 1}  # The measures come between.
+_COLUMN_ORDER = {"file": -4, "position": -3, "frame": -2, "page": -1, "unit": 1}  # Measures come between.
+# The columns that stay true when pixels are parallelograms, as on a sheared map. Shapes and lengths do not.
+_TRUE_WHEN_SHEARED = ("label", "area", "centroid", "bbox", "on_edge", "intensity")
 
 
 class Census:
@@ -31,45 +34,62 @@ class Census:
         """For the input's entry in the JSON."""
         return {"objects": sum(len(table["label"]) for table in self.tables), "object_class": self.label}
 
-    def add(self, pages: list[Page], results: list[Any], counter: str | None) -> np.ndarray:
-        """Measure one page, or the slices of one volume. Returns the object numbers of each.
+    def add(self, pages: list[Page], results: list[Any], place: dict[str, int]) -> np.ndarray:
+        """Measure one page, or the planes of one volume. Returns the object numbers of each page.
 
-        `counter` names the column that counts these calls, if one is wanted.
+        `place` has the columns that say where in the file the pages are, such as the frame.
         """
-        options, scale, volume = self._options, pages[0].scale, len(pages) > 1
-        labels = np.stack([result.labels for result in results]) if volume else results[0].labels
-        pixels = np.stack([page.pixels for page in pages]) if volume else pages[0].pixels
-        if options.fill_holes:  # A hole may be of no-data, which must not enter the means.
-            pixels = pages[0].hiding(pixels, labels == results[0].ignored)
-        scale = None if volume and not (scale and scale.z) else scale
+
+        def joined(planes: list[Any]) -> np.ndarray:
+            return np.stack(planes) if len(planes) > 1 else planes[0]
+
+        options, scale = self._options, pages[0].scale
+        labels = joined([result.labels for result in results])
+        mask = np.zeros(labels.shape, bool) if self.label is None else labels == self.label
+        left_out = [left_out_pixels(result) for result in results]
+        if any(plane is not None for plane in left_out):
+            nothing = np.zeros(pages[0].size, bool)
+            mask = np.ma.array(mask, mask=joined([nothing if one is None else one for one in left_out]))
+        spacing, unit = scale.spacing(labels.ndim) if scale else (None, PIXEL)
         found = sm.objects(
-            np.zeros(labels.shape, bool) if self.label is None else labels == self.label,
-            pixels,
+            mask,
+            joined([page.pixels for page in pages]),
             min_area=options.min_area or 1,
             fill_holes=options.fill_holes,
             split=options.split,
-            spacing=scale and (scale.z, scale.y, scale.x)[-labels.ndim :],
+            spacing=spacing,
             channel_axis=None if pages[0].grey else -1,
         )
-        unit = _as_text(scale.unit, "'") if scale and scale.unit else "pixel"
-        place = {counter: len(self.tables)} if counter else {}
-        self.tables.append({**place, **found.table(), "unit": unit})
-        del self.tables[-1]["value"]  # It is always True.
+        table = found.table()
+        del table["value"]  # It is always True.
+        if scale and scale.sheared:
+            table = {name: column for name, column in table.items() if name.startswith(_TRUE_WHEN_SHEARED)}
+        self.tables.append({**place, **table, "unit": _as_text(unit or PIXEL, "'")})
         numbers = found.labels.astype(np.uint16 if found.n < 2**16 else np.uint32)
-        return numbers if volume else numbers[None]
+        return numbers.reshape(len(pages), *pages[0].size)
 
     def add_picture(self, picture: Picture, results: list[Any]) -> list[np.ndarray]:
         """Measure every page or volume of a file. Returns the object numbers of each page."""
-        timed = picture.pages[0].duration is not None or any("T" in dict(one) for one in picture.stacks)
-        counter = None if len(list(picture.volumes())) == 1 else "frame" if timed else "page"
-        numbers = picture.map_volumes(partial(self.add, counter=counter), results)
+        volumes = list(picture.volumes())
+        timed = any(volume.frame for volume in volumes)
+        several = any(volume.position for volume in volumes)
+        animated = picture.pages[0].duration is not None
+
+        def measure(volume: Volume) -> np.ndarray:
+            place = {"frame": volume.frame} if timed else {}
+            if several:
+                place["position" if timed else "frame" if animated else "page"] = volume.position
+            return self.add(volume.pick(picture.pages), volume.pick(results), place)
+
+        numbers = picture.map_volumes(measure)
         dtype = np.result_type(*{page.dtype for page in numbers})
         return [page.astype(dtype, copy=False) for page in numbers]
 
 
 def rarest(counts: np.ndarray, model: sm.Model | None) -> int | None:
-    """The class with fewest pixels. A fresh fit that found one class has only background."""
-    if model is not None and model.method in ("centers", "thresholds"):  # Then what is sought may be absent.
+    """The class with fewest pixels. None if a fit found only one class, which is then the background."""
+    if model is not None and model.method in ("centers", "thresholds"):
+        # The class that the user seeks may be absent, so an empty class counts too.
         return int(np.argmin(counts))
     present = np.flatnonzero(counts)
     return int(present[np.argmin(counts[present])]) if len(present) > 1 else None
@@ -84,7 +104,12 @@ def write_table(path: Path, censuses: dict[Path, Census], name_files: bool) -> N
     ]
     present = dict.fromkeys(name for table in tables for name in table)
     names = sorted(present, key=lambda name: _COLUMN_ORDER.get(name, 0))
-    with path.open("w", encoding="utf-8", newline="") as file:
+    # Excel on Windows reads UTF-8 only after a byte-order mark, which plain ASCII does not need.
+    texts = (
+        cell for table in tables if len(table["label"]) for cell in table.values() if isinstance(cell, str)
+    )
+    encoding = "utf-8" if all(map(str.isascii, texts)) else "utf-8-sig"
+    with path.open("w", encoding=encoding, newline="") as file:
         writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
         writer.writerow(names)
         for table in tables:
@@ -100,6 +125,6 @@ def _cells(column: np.ndarray) -> list[Any]:
 
 
 def _as_text(text: str, prefix: str) -> str:
-    """With a prefix if a spreadsheet would take it for a formula, a number or a date."""
+    """The text, after a prefix if a spreadsheet would take it for a formula, a number or a date."""
     text = printable(text)
     return prefix + text if re.match(r"[\s=+\-@]|[\d\s.,:/%eE+\-]+$", text) and text[0] != "/" else text

@@ -1,4 +1,4 @@
-"""Putting files in place whole, and never over something that matters."""
+"""Writing files so that none is left half-written, and nothing is overwritten by accident."""
 
 import os
 import shutil
@@ -12,12 +12,12 @@ from .interrupts import check_interrupt
 
 
 def folded(path: Path) -> str:
-    """Equal for any two paths that some file system would take for one entry."""
+    """A key that is equal for two paths if any file system would take them for one entry."""
     return unicodedata.normalize("NFC", os.path.join(os.path.realpath(path.parent), path.name)).casefold()
 
 
 def identity(path: Path) -> tuple[int, int] | None:
-    """Equal for all the links to one file; None when there is no file."""
+    """A key that is equal for all the links to one file; None when there is no file."""
     with suppress(OSError):
         status = path.stat()
         return status.st_dev, status.st_ino

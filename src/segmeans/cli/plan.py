@@ -4,7 +4,6 @@ import os
 import re
 from argparse import Namespace
 from collections import Counter
-from itertools import filterfalse
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,7 +17,7 @@ _OWN_NAME = re.compile(r"\.segmented(\.labels|\.overview)?\.\w+$")
 
 
 class Target(NamedTuple):
-    """An output's path: whole if the user `named` it, else lacking the suffix, which the content decides."""
+    """An output's path. Unless the user `named` the file, it lacks a suffix, which the content decides."""
 
     path: Path
     named: bool
@@ -44,7 +43,10 @@ class Job(NamedTuple):
 
 
 def find_sources(options: Namespace, report: Report) -> tuple[list[Path], list[Path]]:
-    """The files named, and the images and videos in the folders named, each once. Then all else in those."""
+    """The inputs, and the entries of folders that were passed over.
+
+    The inputs are the files named, and the images and videos in the folders named. None is listed twice.
+    """
     mask = options.mask and identity(Path(options.mask))
 
     def wanted(path: Path) -> bool:
@@ -58,10 +60,11 @@ def find_sources(options: Namespace, report: Report) -> tuple[list[Path], list[P
             sources.append(given)
             continue
         with report.catching(given):
-            entries = sorted(path for path in given.iterdir() if not path.name.startswith("."))
-            sources += filter(wanted, entries)
-            others += filterfalse(wanted, entries)
-            if not any(map(wanted, entries)):
+            before = len(sources)
+            for path in sorted(given.iterdir()):
+                if not path.name.startswith("."):
+                    (sources if wanted(path) else others).append(path)
+            if len(sources) == before:
                 raise ValueError("the folder has no images or videos directly in it")
     once: dict[tuple[str, str], Path] = {}
     for path in sources:
@@ -113,7 +116,10 @@ def _is_file(given: str, inputs: int) -> bool:
 
 
 def _distinct_stems(sources: list[Path], folders: list[Path]) -> list[Path]:
-    """Those that would clash keep their suffix, then gain their folder's name, and at last a number."""
+    """Each source's output path, without an ending.
+
+    Names that would clash keep their suffix, then gain their folder's name, and at last a number.
+    """
     stems = [
         folder / (source.stem if source.stem.strip(".") else source.name)
         for source, folder in zip(sources, folders, strict=True)

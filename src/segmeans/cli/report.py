@@ -67,8 +67,16 @@ class Report:
             heading = f"{source} -> {', '.join(map(str, paths.values()))}"
             self._say(heading, *_table(entry))
 
+    def table_written(self, table: Path) -> None:
+        """The table holds the objects of every input that succeeded."""
+        for entry in self._entries:
+            if "error" not in entry:
+                entry["table"] = str(table)
+        if not self._json:
+            self._say(f"objects -> {table}")
+
     def failure(self, source: Path, error: Exception) -> None:
-        check_interrupt()  # It may have come out of a library as another error.
+        check_interrupt()  # A library may have turned an interrupt into this error.
         self.failed = True
         self._entries.append({"input": str(source), "error": cause(error)})
         note(f"{source}: {cause(error)}")
@@ -108,13 +116,13 @@ def cause(error: Exception) -> str:
 
 
 def printable(text: str) -> str:
-    """With line breaks, terminal escapes and bytes that are not text spelled out."""
+    """The text with an escape sequence for each line break, control character or undecodable byte."""
     return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
 
 
 def _print(stream: TextIO | None, *lines: str) -> OSError | None:
-    """Returns the error if the stream fails. It then leads nowhere, so that it fails only once."""
-    if stream is None:  # The command was started with it closed.
+    """Returns the error if the stream fails. Later output is then discarded, so it fails only once."""
+    if stream is None:  # The command was started with the stream closed.
         return None
     encoding = stream.encoding or "utf-8"
     text = "\n".join(map(printable, lines)).encode(encoding, "backslashreplace").decode(encoding)
@@ -133,7 +141,7 @@ def _table(entry: dict[str, Any]) -> list[str]:
     columns = {"label": [str(row["label"]) for row in rows], **_centres(rows, entry.get("bands", ()))}
     columns["share"] = [f"{row['share']:.1%}" if not 0 < row["share"] < 0.001 else "<0.1%" for row in rows]
     if thresholds := entry["thresholds"]:
-        whole = np.dtype(entry["dtype"]).kind != "f"  # Then the last level of the class says it exactly.
+        whole = np.dtype(entry["dtype"]).kind != "f"  # Then a class's last level is an exact limit.
         limits = [str(math.floor(value)) for value in thresholds] if whole else _numbers(thresholds)
         columns["threshold"] = [f"<= {limit}" for limit in limits] + [""]
     if rows and "box" in rows[0]:
@@ -168,7 +176,7 @@ def _centres(rows: list[dict[str, Any]], bands: list[str]) -> dict[str, list[str
 
 
 def _numbers(values: list[Any]) -> list[str]:
-    """With six digits, or as many as tell the values apart."""
+    """The values as text, with six digits, or as many as it takes to tell them apart."""
     for digits in range(6, 18):
         cells = [" ".join(f"{part:.{digits}g}" for part in np.ravel(value)) for value in values]
         if len(set(cells)) == len(set(map(str, values))):

@@ -11,23 +11,32 @@ from .foreground import two_tone
 from .formats.picture import Page, Picture
 
 
-def rendered(picture: Picture, results: list[Any], centers: np.ndarray, nodata: Any) -> Picture:
-    """Each pixel as its centre. Those left out are transparent in a picture, and no-data in measurements."""
-    gaps = _has_gaps(results)
+def rendered(picture: Picture, results: list[Any], centers: np.ndarray, nodata: Any, tiff: bool) -> Picture:
+    """Each pixel as its centre. Those left out are transparent in a picture, and no-data in measurements.
+
+    In a `tiff` they are also no-data where ImageJ could not open alpha: in grey, and in 16-bit stacks.
+    """
+    gaps, first = _has_gaps(results), picture.pages[0]
+    deep_stack = first.pixels.itemsize > 1 and len(picture.pages) > 1
+    avoid_alpha = tiff and (first.grey or deep_stack)
+    usual_marker = None
+    if gaps and not first.ordinary:
+        usual_marker = _marker(first.pixels.dtype, nodata)
+    elif gaps and avoid_alpha and not any(map(_translucent, picture.pages, results)):
+        usual_marker = _unused_level(_palette(centers, first), nodata)
 
     def paint(page: Page, result: Any) -> Page:
         page = replace(page, pixels=result.render())
-        if not np.array_equal(result.centers, centers, equal_nan=True):  # Thresholds give each page its own.
+        if not np.array_equal(result.centers, centers, equal_nan=True):  # With --thresholds, pages differ.
             palette = _palette(centers, page).reshape(-1, *page.pixels.shape[2:])
             page = replace(page, pixels=palette.take(result.labels, axis=0, mode="clip"))
         if not gaps and page.nodata is None:
             return page
-        keep, marker = result.labels != result.ignored, page.nodata
-        if marker is None and not page.ordinary:
-            marker = _marker(page.pixels.dtype, nodata)
+        keep = result.labels != result.ignored
+        marker = usual_marker if page.nodata is None else page.nodata
         if marker is not None:
             page.pixels[~keep] = marker
-            if not page.equals(marker)[keep].any():  # Otherwise a centre would pass for missing.
+            if page.has_data(marker)[keep].all():  # Otherwise a centre would pass for missing.
                 return replace(page, nodata=marker, alpha=page.alpha if _translucent(page, result) else None)
         return replace(page, nodata=None).with_alpha(keep)
 
@@ -40,7 +49,7 @@ def indexed(picture: Picture, results: list[Any], centers: np.ndarray) -> Pictur
     plain = first.pixels.dtype == np.uint8 and not first.bands and not (first.grey and first.profile)
     if not plain or k + gaps > 256 or any(map(_translucent, picture.pages, results)):
         return None
-    palette = np.zeros((k + gaps, 4), np.uint8)  # An entry after the classes is clear.
+    palette = np.zeros((k + gaps, 4), np.uint8)  # The entry after the classes is transparent.
     palette[:k, :3], palette[:k, 3] = _palette(centers, first), 255
     indices = [result.labels.clip(0, min(k, 255)).astype(np.uint8) for result in results]
     return _with_pixels(picture, indices, palette=palette, profile=first.profile)
@@ -64,7 +73,7 @@ def labelled(picture: Picture, labels: list[np.ndarray], blank: int, table: bool
 
 
 def _with_pixels(picture: Picture, arrays: list[np.ndarray], **fields: Any) -> Picture:
-    """Other pixels, where and when each page lies."""
+    """The picture with other pixels. Each page keeps its place, scale and duration."""
     pages = [
         Page(new, density=old.density, geotags=old.geotags, scale=old.scale, duration=old.duration, **fields)
         for old, new in zip(picture.pages, arrays, strict=True)
@@ -88,6 +97,12 @@ def _palette(centers: np.ndarray, page: Page) -> np.ndarray:
     rows = np.nan_to_num(centers[:, None] if centers.ndim == 1 else centers)
     rows = rows if page.pixels.dtype.kind == "f" else np.rint(rows)
     return np.broadcast_to(rows, (len(rows), page.channels)).astype(page.pixels.dtype)
+
+
+def _unused_level(palette: np.ndarray, nodata: Any) -> int | None:
+    """A level that no centre has in any channel: the user's no-data value if possible, else the darkest."""
+    unused = np.setdiff1d(np.arange(white(palette.dtype) + 1), palette).tolist()
+    return int(nodata) if nodata in unused else min(unused, default=None)
 
 
 def _marker(dtype: np.dtype, nodata: Any) -> float:

@@ -1,5 +1,6 @@
-"""Between pages and the library."""
+"""Segmenting pages with the library, as the options ask."""
 
+import math
 from argparse import Namespace
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
@@ -11,6 +12,7 @@ import numpy as np
 import segmeans as sm
 
 from .._model import source_of
+from .._model.rules import NearestFeature
 from .arguments import METHOD_OPTIONS
 from .foreground import find_foreground
 from .formats.picture import Page, Picture, both
@@ -59,11 +61,11 @@ class Settings:
 
     def fit(self, like: Page, pages: Iterable[tuple[Page, np.ndarray | None]]) -> sm.Model:
         """One model for pages `like` this one, each with the pixels to keep."""
-        images = (page.pixels if keep is None else page.hiding(page.pixels, ~keep) for page, keep in pages)
+        images = (page.pixels if keep is None else page.masked(keep) for page, keep in pages)
         return sm.fit(images, self.options.k, method=self.method, **self.keywords(like))
 
     def segmenter(self, like: Page) -> Callable[[Page, np.ndarray | None], sm.Segmentation]:
-        """A function for a run of frames `like` this one, each with the pixels to keep."""
+        """A function that segments a frame, given its pixels to keep. All frames are `like` this page."""
         options, keywords = self.options, self.keywords(like)
         if options.foreground:
             return lambda page, keep: find_foreground(options, keywords, [page], [keep])[0]
@@ -74,9 +76,24 @@ class Settings:
         return lambda page, keep: segment(page.pixels, mask=keep)
 
     def at_depth_of(self, page: Page) -> "Settings":
-        """With --palette scaled for a 16-bit colour page. Deep grey may be counts, which have no white."""
-        deep = self.options.palette and page.colour and page.pixels.dtype == np.uint16
-        return replace(self, model=given_model(self.options, deep=True)) if deep else self
+        """The settings with a palette of 8-bit colours scaled up, if the page is 16-bit colour.
+
+        The palette may come from --palette or from a saved model. It is not scaled for 16-bit grey, which
+        may hold counts that have no value for white.
+        """
+        if not (self.model and self.model.method == "centers" and page.colour):
+            return self
+        classifier = self.model._classifier
+        layout, dtype, _ = classifier.source
+        if not (layout.colour and dtype == np.uint8 and page.pixels.dtype == np.uint16):
+            return self
+        rule = classifier.rule
+        space = rule.recipe.space if isinstance(rule, NearestFeature) else "native"
+        within = None if rule.within == math.inf else rule.within
+        if within and space == "native":  # Distances in the other spaces do not depend on depth.
+            within *= 257
+        colours = classifier.centers.astype(np.uint16) * np.uint16(257)
+        return replace(self, model=sm.Model.from_centers(colours, space=space, within=within))
 
     def suited(self, page: Page) -> Page:
         """The page as the given model needs it."""
@@ -88,18 +105,16 @@ class Settings:
         return conform(page, dtype, layout.depth, layout.colour)
 
 
-def given_model(options: Namespace, deep: bool = False) -> sm.Model | None:
-    """That of --palette or --thresholds. `deep` is for pixels of 16 bits."""
-    if not options.palette:
-        return sm.Model.from_thresholds(options.thresholds) if options.thresholds else None
-    colours, space, within = np.array(options.palette, np.uint8), options.space or "native", options.within
-    if deep:  # Distances in the other spaces do not depend on depth.
-        colours, within = colours * np.uint16(257), within * 257 if within and space == "native" else within
-    return sm.Model.from_centers(colours, space=space, within=within)
+def given_model(options: Namespace) -> sm.Model | None:
+    """The model that --palette or --thresholds describes."""
+    if options.palette:
+        colours = np.array(options.palette, np.uint8)
+        return sm.Model.from_centers(colours, space=options.space or "native", within=options.within)
+    return sm.Model.from_thresholds(options.thresholds) if options.thresholds else None
 
 
 def conform(page: Page, dtype: np.dtype, channels: int, colour: bool) -> Page:
-    """A page for a model of such pixels. Models never rescale, so another depth would be mislabelled."""
+    """The page with the channels that a model needs. Another depth is refused, as models never rescale."""
 
     def scale(dtype: np.dtype) -> str:
         return "floats" if dtype.kind == "f" else "8 bits" if dtype.itemsize == 1 else "integers"
@@ -131,7 +146,9 @@ def segment_picture(picture: Picture, settings: Settings) -> tuple[Picture, list
             raise ValueError(f"it has {len(pages)} pages, and --regions is for one image")
         return picture, [sm.regions(first.pixels, options.regions, mask=keeps[0], **keywords)]
     if options.foreground:
-        return picture, picture.map_volumes(partial(find_foreground, options, keywords), keeps)
+        return picture, picture.map_volumes(
+            lambda volume: find_foreground(options, keywords, volume.pick(pages), volume.pick(keeps))
+        )
     if model is None and len(pages) == 1:
         segment: Any = partial(sm.segment, k=options.k, method=settings.method)
     else:

@@ -35,7 +35,8 @@ def process_still(
     if options.foreground:
         made = {"output": black_and_white(picture, results)}
     else:
-        made = {"output": rendered(picture, results, classes.centers, options.nodata)}
+        tiff = LOSSLESS.get(job.targets["output"].resolve(best_suffix(picture)).suffix.lower()) == "TIFF"
+        made = {"output": rendered(picture, results, classes.centers, options.nodata, tiff)}
     if "labels" in job.targets:
         made["labels"] = labelled(picture, labels, blank, options.indexed)
     if "overview" in job.targets:

@@ -54,7 +54,7 @@ def process_video(
             classes = classes + own if classes else own
             shown = Page(two_tone(result)) if foreground else replace(page, pixels=result.render(fill=0))
             film.add_frame(frame._replace(page=shown))
-            objects = census.add([page], [result], "frame")[0] if census else None
+            objects = census.add([page], [result], {"frame": index})[0] if census else None
             if "labels" in files:
                 plain = Page(result.labels if objects is None else objects)
                 if plain.pixels.itemsize > 2:
@@ -74,7 +74,7 @@ def process_video(
             with files["overview"].open("wb") as file:
                 writing.write_picture(file, draw_overview(*sample), name)
     assert classes is not None
-    if not settings.model:  # They moved from frame to frame.
+    if not settings.model:  # The thresholds moved from frame to frame.
         classes = replace(classes, thresholds=None)
     return paths, describe(classes, like, index + 1)
 

@@ -132,7 +132,7 @@ def test_a_hyperstack_keeps_its_axes_and_its_channels_are_bands(ok, kind):
     entry = ok("in.tif", "--labels", "labels.tif")
     assert [row["center"] for row in entry["classes"]] == [[0, 0], [0, 900]]
     assert np.array_equal(tifffile.imread("labels.tif"), stack[:, :, 1] > 0)
-    assert np.array_equal(tifffile.imread("in.segmented.tif"), np.moveaxis(stack, 2, -1))
+    assert np.array_equal(tifffile.imread("in.segmented.tif"), stack)
 
 
 @pytest.mark.parametrize("compression", [None, "tiff_lzw"])

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 import tifffile
 
+import segmeans as sm
 from segmeans.cli.formats.reading import read_picture
 
 pytestmark = pytest.mark.usefixtures("cli")
@@ -187,11 +188,35 @@ def test_voxel_sizes_are_kept(ok, source, axes):
 
 
 @pytest.mark.parametrize("axes", ["ZYX", "TZCYX"])
-def test_what_imagej_cannot_hold_keeps_its_voxels_as_ome(ok, axes):
+def test_a_result_with_pixels_left_out_keeps_its_voxels(ok, axes):
     write_voxels("imagej", axes)
     given, made = read("in.tif"), read(ok("in.tif", "--nodata", 20)["output"])
-    assert (made.stacks, made.pages[0].scale[1:5]) == (given.stacks, ("µm", 0.25, 0.25, 2))
+    assert (made.stacks, made.pages[0].scale.spacing(3)) == (given.stacks, ([2, 0.25, 0.25], "µm"))
     assert made.pages[0].present().sum() == 512
+
+
+@pytest.mark.parametrize(("levels", "marker"), [((20, 180), 0), ((0, 1), 2)])
+def test_grey_left_out_of_a_tiff_is_a_level_that_no_class_has(ok, levels, marker):
+    tifffile.imwrite("in.tif", halves(*levels, "u1"))
+    tifffile.imwrite("mask.tif", np.uint8(np.indices((32, 32))[0] >= 16))
+    with tifffile.TiffFile(ok("in.tif", "--mask", "mask.tif", "-o", "out.tif")["output"]) as tiff:
+        assert tiff.pages[0].tags.valueof(42113) == str(marker)
+        assert tiff.asarray()[[0, 0, 31, 31], [0, 31, 0, 31]].tolist() == [marker, marker, *levels]
+
+
+@pytest.mark.parametrize("words", [(), ("--foreground",)])
+@pytest.mark.parametrize(
+    ("dtype", "missing", "left_out"), [("i2", -9999, 96), ("u2", 65535, 96), ("u1", 0, 32), ("f4", -0.1, 96)]
+)
+def test_a_tag_and_an_option_leave_out_what_the_library_does(ok, dtype, missing, left_out, words):
+    pixels = halves([10] * 2, [90] * 2, dtype)
+    pixels[0], pixels[1:3, :, 1] = missing, missing
+    options = {"photometric": "minisblack", "planarconfig": "contig"}
+    tifffile.imwrite("in.tif", pixels, **options)
+    tifffile.imwrite("tagged.tif", pixels, extratags=[(42113, "s", 0, str(missing), False)], **options)
+    assert (sm.segment(pixels, nodata=missing).labels == 255).sum() == left_out
+    assert ok("in.tif", "--nodata", missing, *words)["left_out"] == left_out
+    assert ok("tagged.tif", *words)["left_out"] == left_out
 
 
 def test_a_maps_scale_offset_names_and_rpcs_are_kept(ok):

@@ -7,10 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..._pixels import read_pixels
 from ..._pixels.dtypes import white
 from ..._pixels.left_out import opaque_alpha
+from .units import Scale
 
-Stack = tuple[tuple[str, int], ...]  # The axes of a hyperstack, such as time and depth, with lengths.
+Stack = tuple[tuple[str, int], ...]  # The letter and the length of each axis of a stack, such as T and Z.
 
 
 class Density(NamedTuple):
@@ -19,18 +21,6 @@ class Density(NamedTuple):
     x: float
     y: float
     absolute: bool
-
-
-class Scale(NamedTuple):
-    """The size of a pixel in the world, and the time from one frame to the next."""
-
-    source: str  # Whose metadata gave it: "imagej", "ome" or "map".
-    unit: str
-    x: float
-    y: float
-    z: float | None = None
-    interval: float | None = None
-    time_unit: str = "s"
 
 
 @dataclass(frozen=True)
@@ -77,28 +67,27 @@ class Page:
             self.pixels if self.alpha is None else np.dstack((self.pixels, self.alpha))
         )
 
-    def equals(self, nodata: Any) -> np.ndarray:
-        """Where pixels have this no-data value, by the library's rule.
-
-        That is in every channel, or in any one if no measurement would have the value.
-        """
-        anywhere = np.ndim(nodata) == 0 and (nodata < 0 or (self.bands and nodata == 65_535))
-        with np.errstate(over="ignore"):
-            value = np.asarray(nodata, self.pixels.dtype if self.pixels.dtype.kind == "f" else None)
-        return (np.any if anywhere else np.all)(np.atleast_3d(self.pixels) == value, axis=2)
+    def has_data(self, nodata: Any) -> np.ndarray:
+        """Where the library keeps pixels if it is given this `nodata`. So NaN is left out too."""
+        channels = None if self.grey else "rgb" if self.colour else "bands"
+        pixels = read_pixels(self.pixels, None, nodata, None if self.grey else -1, channels)
+        kept = np.ones(pixels.size, bool)
+        for start, stop, _, keep in pixels.blocks(0, pixels.size):
+            if keep.size:
+                kept[start:stop] = keep
+        return kept.reshape(self.size)
 
     def present(self) -> np.ndarray | None:
-        """Where pixels are neither clear nor declared missing; None when that is everywhere."""
-        keep = None if self.nodata is None else ~self.equals(self.nodata)
+        """Where pixels are neither transparent nor declared missing; None when that is everywhere."""
+        keep = None if self.nodata is None else self.has_data(self.nodata)
         if self.alpha is not None:
             keep = both(keep, self.alpha >= opaque_alpha(self.alpha) / 16)
         return None if keep is None or keep.all() else keep
 
-    def hiding(self, pixels: np.ndarray, hidden: np.ndarray) -> np.ndarray:
-        """This page's pixels, or a stack of such, as a masked array."""
-        return np.ma.MaskedArray(
-            pixels, np.broadcast_to(hidden if self.grey else hidden[..., None], pixels.shape)
-        )
+    def masked(self, keep: np.ndarray) -> np.ndarray:
+        """The pixels as an array that is masked outside `keep`."""
+        hidden = ~keep if self.grey else ~keep[..., None]
+        return np.ma.MaskedArray(self.pixels, np.broadcast_to(hidden, self.pixels.shape))
 
     def in_colour(self) -> "Page":
         """Grey as three equal channels."""
@@ -138,29 +127,51 @@ class Picture:
     plays: int = 0  # How often an animation runs; 0 is for ever.
     stacks: tuple[Stack, ...] = ()  # One for each array that the pages make up, if the file says.
     chunks: tuple[tuple[bytes, bytes], ...] = ()  # PNG's other ways to describe colour.
+    dialect: str | None = None  # The kind of TIFF that suits a microscope's picture: "imagej" or "ome".
 
     def arrays(self) -> Iterator[tuple[Stack, range]]:
         """Each stack, with the indices of its pages."""
         stop = 0
-        for stack in self.stacks or [(("I", len(self.pages)),) * (len(self.pages) > 1)]:
+        for stack in self.stacks or [plain_stack(len(self.pages))]:
             start, stop = stop, stop + math.prod(length for _, length in stack)
             yield stack, range(start, stop)
 
-    def volumes(self) -> Iterator[list[int]]:
-        """The indices of the pages, grouped along the axis of depth where the file declares one."""
+    def volumes(self) -> Iterator["Volume"]:
+        """Pages are grouped only along a Z axis. Any other page is a volume of one plane."""
+        position = 0
         for stack, pages in self.arrays():
-            axes = "".join(axis for axis, _ in stack)
-            grid = np.reshape(pages, [*(length for _, length in stack), 1])
-            grid = np.moveaxis(grid, axes.find("Z"), -1)
-            yield from grid.reshape(-1, grid.shape[-1]).tolist()
+            lengths = dict(stack)
+            axes = [axis for axis, _ in stack]
+            grid = np.reshape(pages, [length for _, length in stack])
+            last = [axes.index(axis) for axis in "TZ" if axis in axes]
+            grid = np.moveaxis(grid, last, range(-len(last), 0))
+            for frames in grid.reshape(-1, lengths.get("T", 1), lengths.get("Z", 1)).tolist():
+                yield from (Volume(planes, position, frame) for frame, planes in enumerate(frames))
+                position += 1
 
-    def map_volumes(self, work: Callable[[list[Page], list[Any]], Any], items: list[Any]) -> list[Any]:
-        """What `work` makes of each page, when it is given a whole volume's pages and their `items`."""
+    def map_volumes(self, work: Callable[["Volume"], Any]) -> list[Any]:
+        """One result for each page, in the file's order. `work` returns the results for a volume's pages."""
         made: dict[int, Any] = {}
-        for group in self.volumes():
-            found = work([self.pages[at] for at in group], [items[at] for at in group])
-            made.update(zip(group, found, strict=True))
-        return [made[at] for at in range(len(items))]
+        for volume in sorted(self.volumes()):
+            made.update(zip(volume.pages, work(volume), strict=True))
+        return [made[at] for at in range(len(self.pages))]
+
+
+class Volume(NamedTuple):
+    """The planes that show one place at one time."""
+
+    pages: list[int]  # Indices into `Picture.pages`.
+    position: int  # Counts the file's series, and the steps along every axis but T and Z.
+    frame: int  # Counts along T.
+
+    def pick(self, items: list[Any]) -> list[Any]:
+        """This volume's items, from a list that has one for each page of the file."""
+        return [items[at] for at in self.pages]
+
+
+def plain_stack(pages: int) -> Stack:
+    """The stack of pages that have no known meaning."""
+    return (("I", pages),) if pages > 1 else ()
 
 
 def both(a: np.ndarray | None, b: np.ndarray | None) -> np.ndarray | None:

@@ -1,4 +1,4 @@
-"""PNG's chunks: imagecodecs writes no profile or timing, and Pillow no 16-bit colour."""
+"""Writing PNG chunk by chunk, since imagecodecs writes no profile or timing, and Pillow no 16-bit colour."""
 
 import io
 import struct

@@ -1,4 +1,4 @@
-"""What PyAV has no switch for, or not the same one in every release."""
+"""Workarounds for what PyAV cannot do, or does differently from one release to the next."""
 
 import re
 import struct
@@ -31,7 +31,11 @@ def crop_of(stream: Any) -> tuple[int, ...]:
 
 
 def set_pixel_shape(stream: Any, aspect: Fraction) -> None:
-    """Matroska takes it from a field that PyAV cannot set, so room is kept for `finish_pixel_shape`."""
+    """Set the pixels' aspect ratio.
+
+    Matroska stores it in a field that PyAV cannot set. So a dummy title keeps room in the header, and
+    `finish_pixel_shape` writes the field over it.
+    """
     stream.codec_context.sample_aspect_ratio = aspect
     if stream.container.format.name in ("matroska", "webm"):
         stream.metadata["title"] = _ROOM
@@ -39,7 +43,7 @@ def set_pixel_shape(stream: Any, aspect: Fraction) -> None:
 
 
 def finish_pixel_shape(path: Path, display: Fraction) -> None:
-    """In a closed file, trade the title that kept room in the track's header for the display's shape."""
+    """In a finished Matroska file, replace the dummy title with the display's width and height."""
     title = b"\x53\x6e\x8c" + _ROOM.encode()
     with path.open("r+b") as file:
         # The Video element follows the title. It has a length of one byte, and starts with width and height.

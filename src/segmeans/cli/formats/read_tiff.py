@@ -9,13 +9,13 @@ import imagecodecs
 import numpy as np
 import tifffile
 
-from .calibration import declared_nodata
+from .maps import declared_nodata
 from .picture import Picture, Refused, Stack, alike, check_size
 from .tiff_colours import as_page
 
 
 def read_tiff(file: BinaryIO, max_pixels: int) -> Picture:
-    # Microscopy formats can name further files to open, which the user did not.
+    # Microscopy formats can name further files. Only the file that the user named is opened.
     with tifffile.TiffFile(file, _multifile=False, is_mmstack=False, is_ndtiff=False) as tiff:
         stored = [page.aspage() for page in tiff.pages]
         for page in stored:
@@ -42,7 +42,15 @@ def read_tiff(file: BinaryIO, max_pixels: int) -> Picture:
                     page = page.with_alpha(mask.asarray() != 0)
                 pages.append(page.upright(tags.tags.valueof("Orientation")))
         stacks = tuple(map(_stack, blocks))
-        return Picture(alike(pages), stacks=stacks if any(stacks) else ())
+        dialect = None if pages[0].geotags else _dialect(tiff, blocks)
+        return Picture(alike(pages), stacks=stacks if any(stacks) else (), dialect=dialect)
+
+
+def _dialect(tiff: Any, blocks: list[Any]) -> str | None:
+    """The file's own dialect, or ImageJ's if other metadata name axes of time, depth or channels."""
+    if getattr(blocks[0], "kind", None) == "ome":
+        return "ome"
+    return "imagej" if tiff.is_imagej or any(set(block.axes) & set("TZC") for block in blocks) else None
 
 
 def _check_whole(tiff: Any, pages: list[Any]) -> None:
@@ -90,7 +98,7 @@ def _is_excerpt(tiff: Any, pages: list[Any]) -> bool:
 
 
 def _series(tiff: Any, pages: list[Any]) -> list[Any]:
-    """The arrays that the file's metadata describe, if they account for `pages`; else none."""
+    """The arrays that the file's metadata describe, or an empty list if they do not cover `pages`."""
     wanted = {page.offset for page in pages}
     series = [one for one in tiff.series if one.keyframe.offset in wanted]
     for one in series:

@@ -88,7 +88,7 @@ class Clip:
             if isinstance(item, av.Packet):
                 other(item)
                 continue
-            time = item.dts if self.container.format.name == "avi" else item.pts  # AVI stores no others.
+            time = item.dts if self.container.format.name == "avi" else item.pts  # AVI has only dts.
             if time is None or (last and time <= last.time):  # Bare and spliced streams lack usable times.
                 time = last.time + last.duration if last else 0
             if last is None:
@@ -119,7 +119,7 @@ class Clip:
                         self._begin(frames[0])
                 yield from self._alpha_decoder.decode(packet) if self._alpha_decoder else frames
         name = self.container.format.name
-        if name == "yuv4mpegpipe" and end < self._size:  # It has nothing but frames.
+        if name == "yuv4mpegpipe" and end < self._size:  # A .y4m ends with its last frame.
             raise Refused("it is truncated: a frame is incomplete")
         if name == "flv" and not self._declared and seconds + 1 < (self.container.duration or 0) / 1e6:
             raise Refused("it is truncated: it is shorter than its header says")
@@ -166,5 +166,5 @@ def open_clip(path: Path, max_pixels: int) -> Iterator[Clip]:
 
 
 def _decoder_options(max_pixels: int) -> dict[str, str]:
-    """A backstop for sizes that only the decoder sees. It counts padding too, so it needs some slack."""
+    """A limit on frame sizes that only the decoder sees. FFmpeg counts padding too, so it has some slack."""
     return {"max_pixels": str(min(2 * max_pixels + 2**20, 2**31 - 1))}

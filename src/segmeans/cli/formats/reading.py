@@ -67,7 +67,7 @@ def open_input(path: Path) -> BinaryIO:
 def decoding() -> Iterator[None]:
     """Blame the file for what a decoder raises, but never for an error in our own code or calls.
 
-    Decoders raise errors of nearly every type on a bad file, so what tells is where the error came from.
+    On a bad file, decoders raise errors of nearly every type. So an error is judged by where it was raised.
     """
     try:
         yield
@@ -112,12 +112,12 @@ def _with_mask_file(picture: Picture, path: Path, max_pixels: int) -> Picture:
     page, mask = picture.pages[0], read_picture(beside, max_pixels).pages[0]
     if mask.size != page.size:
         raise Refused(f"its mask, {beside.name}, has another size")
-    return replace(picture, pages=[page.with_alpha(~mask.equals(0))])
+    return replace(picture, pages=[page.with_alpha(mask.has_data(0))])
 
 
 @contextmanager
 def _silence() -> Iterator[None]:
-    """Keep decoders' remarks off stderr. They change between releases, so nothing may depend on them."""
+    """Keep decoders' warnings off stderr. They change between releases, so nothing may depend on them."""
     handler, loggers = logging.NullHandler(), [logging.getLogger(name) for name in _DECODERS]
     for logger in loggers:
         logger.addHandler(handler)

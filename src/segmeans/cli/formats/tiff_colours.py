@@ -8,9 +8,11 @@ import numpy as np
 from tifffile import EXTRASAMPLE, PHOTOMETRIC
 
 from ..._pixels.dtypes import white
-from .calibration import calibration, declared_nodata, ratios
+from .calibration import calibration
 from .colour import from_cmyk, from_lab, from_ycbcr, profile_for, stretch, unpremultiply
+from .maps import declared_nodata
 from .picture import Page, Refused
+from .tags import ratios
 
 _JPEG = (6, 7, 33007, 34892)  # Compressions whose decoder turns YCbCr into RGB.
 _GREYS = (PHOTOMETRIC.MINISBLACK, PHOTOMETRIC.MINISWHITE)
@@ -56,12 +58,15 @@ def as_page(samples: np.ndarray, block: Any) -> Page:
     nodata = declared_nodata(tags)
     if not converted:
         return replace(page, nodata=nodata)
-    page = replace(page, names=(), gdal_notes="")  # These and the no-data value are of the stored samples.
-    return page if nodata is None else page.with_alpha(~Page(stored).equals(nodata))
+    # The bands' names, the notes and the no-data value describe the stored samples, not the converted ones.
+    page = replace(page, names=(), gdal_notes="")
+    if nodata is None:
+        return page
+    return page.with_alpha(Page(stored, bands=stored.shape[2] != 3).has_data(nodata))
 
 
 def _meaning(tags: Any, count: int, without_alpha: int) -> Any:
-    """The photometric interpretation, or min-is-black where samples are measurements, however shown."""
+    """The photometric interpretation. Measurements count as min-is-black, however they are displayed."""
     kind, tiff = tags.photometric, tags.parent
     microscopy = tiff.is_imagej or tiff.is_ome or tiff.is_lsm
     if kind == PHOTOMETRIC.PALETTE:

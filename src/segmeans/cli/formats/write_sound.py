@@ -8,7 +8,7 @@ import av
 
 from .reading import decoding
 
-# What is copied into each container: what players know there, which is less than FFmpeg allows.
+# The codecs that are copied into each container. FFmpeg allows more, but players do not know them there.
 _COMMON = ("aac", "mp3", "ac3", "eac3", "alac")
 _PCM = ("pcm_s16le", "pcm_s16be", "pcm_s24le", "pcm_s24be", "pcm_f32le")
 _COPIED = {
@@ -76,7 +76,7 @@ class Track:
 
 
 def _fits(source: Any, name: str) -> bool:
-    """Whether it can be copied. A container may take a codec at some rates only, so FFmpeg is asked too."""
+    """Whether a track can be copied. A container may take a codec at some rates only, so a trial is made."""
     if source.codec_context.codec.canonical_name not in _COPIED[name]:
         return False
     try:
