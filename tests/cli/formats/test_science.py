@@ -274,3 +274,26 @@ def test_a_psds_spare_channel_is_not_transparency(packed, mode, stored, layers, 
     rows = [bytes([253, value] if packed else [value] * 4) for value in stored for _ in range(2)]
     Path("in.psd").write_bytes(header + bytes([0, packed]) + b"\0\2" * len(rows) * packed + b"".join(rows))
     assert read("in.psd").pages[0].samples().tolist() == [[shown] * 4] * 2
+
+
+@pytest.mark.parametrize(
+    ("kind", "axes", "shape"),
+    [
+        ({}, "ICYX", (3, 2, 6, 7)),
+        ({}, "CYX", (2, 6, 1)),
+        ({}, "CYXS", (3, 6, 7, 2)),
+        ({}, "ZTCYX", (2, 3, 2, 6, 7)),
+        ({"ome": True}, "CYXS", (2, 6, 7, 3)),
+        ({"ome": True}, "ZTCYX", (2, 3, 2, 6, 7)),
+        ({"imagej": True}, "ZCYX", (3, 2, 6, 7)),
+        ({"imagej": True}, "TYXS", (2, 6, 7, 3)),
+    ],
+)
+def test_a_result_is_read_back_with_the_inputs_axes(ok, kind, axes, shape):
+    stack = np.indices(shape).sum(axis=0).astype("u1") % 2
+    photometric = "rgb" if shape[-1] == 3 else "minisblack"
+    layout = {"photometric": photometric, "planarconfig": "contig" if "S" in axes else None}
+    tifffile.imwrite("in.tif", stack, metadata={"axes": axes}, **layout, **kind)
+    given, made = read("in.tif"), read(ok("in.tif")["output"])
+    assert made.stacks == given.stacks
+    assert np.array_equal([page.pixels for page in made.pages], [page.pixels for page in given.pages])

@@ -59,10 +59,12 @@ def _dialect(picture: Picture, runs: list[_Run], big: bool) -> str | None:
     if not picture.dialect:
         return None
     page, axes = picture.pages[0], "".join(axis for axis, _ in runs[0].stack)
-    suits_imagej = len(runs) == 1 and axes in ("", "I", "T", "Z", "TZ") and not big
-    if picture.dialect == "ome":
-        return "imagej" if suits_imagej and not (page.scale or page.names) else "ome"
-    return "imagej" if suits_imagej else "ome" if page.scale else None
+    if picture.dialect == "ome" and (page.scale or page.names):
+        return "ome"
+    axes_suit_imagej = axes in ("", "T", "Z", "TZ") or (axes == "I" and not page.bands)
+    if len(runs) == 1 and axes_suit_imagej and not big:
+        return "imagej"
+    return "ome" if page.scale else None
 
 
 def _imagej_inflates(picture: Picture) -> bool:
@@ -82,7 +84,8 @@ def _samples(run: _Run, channels_as_pages: bool) -> tuple[Any, Stack, dict[str, 
     """The planes to store, the stack that they make, and the options of tifffile that describe them."""
     page, stack = run.pages[0], run.stack
     extras = ["unspecified"] * (page.channels - 1) if page.bands else []
-    if channels_as_pages and page.bands and page.alpha is None:
+    can_stack = page.alpha is None and "C" not in dict(stack) and page.size[1] > 1
+    if channels_as_pages and page.bands and can_stack:
         stack, shape, extras = (*stack, ("C", page.channels)), page.size, []
         bands = range(page.channels)
         planes = (np.ascontiguousarray(one.pixels[..., band]) for one in run.pages for band in bands)
