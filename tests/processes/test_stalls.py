@@ -58,6 +58,7 @@ def test_warm_up_makes_every_call_of_a_kernel_that_a_frame_could(python):
         *("_filter._filter", "smoothing.majority_vote"),
         # Their other calls repeat the usual one, on the same types.
         *("background.find_background", "render._paint", "rescaling.of"),
+        *("pixels.kept_bits", "segmentation.left_out_pixels"),  # The same calls as `kept` and `_keep` make.
     }
     assert set(python(START + script).split()) - excused == set()
 
