@@ -45,6 +45,72 @@ def test_bars_and_ellipses_stay_whole(turn):
         assert sm.objects(mask, split=True).n == 1
 
 
+def rod(length, width, turn, kind="bar", offset=(0, 0)):
+    reach = np.abs([np.sin(turn), np.cos(turn)]) * length / 2 + width + 3
+    y, x = np.meshgrid(
+        *(np.arange(-int(side), side) + by for side, by in zip(reach, offset, strict=True)), indexing="ij"
+    )
+    along, across = x * np.cos(turn) + y * np.sin(turn), y * np.cos(turn) - x * np.sin(turn)
+    return {
+        "bar": (abs(along) < length / 2) & (abs(across) < width / 2),
+        "ellipse": np.hypot(along / length, across / width) < 0.5,
+        "bent": (abs(along) < length / 2) & (abs(across - 2 * np.cos(along / length * 6)) < width / 2),
+    }[kind]
+
+
+def test_rods_near_an_axis_are_not_shredded():
+    for mask in rod(240, 11, np.radians(8)), rod(120, 7, np.radians(6), "ellipse"):
+        assert sm.objects(mask, split=True).n == 1
+
+
+@pytest.mark.parametrize(
+    ("kind", "shortest", "most_cut"), [("bar", 1, 0), ("ellipse", 1, 0), ("bent", 10, 2)]
+)
+def test_rods_of_any_angle_and_width_stay_whole(kind, shortest, most_cut):
+    rng, cut = np.random.default_rng(0), 0
+    for turn in [*rng.uniform(0, np.pi, 150), *rng.uniform(-0.2, 0.2, 150)]:
+        width = rng.uniform(2, 16)
+        mask = rod(width * rng.uniform(shortest, 20), width, turn, kind, rng.random(2))
+        cut += sm.objects(mask, split=True).n > sm.objects(mask).n
+    assert cut <= most_cut
+
+
+def ring(count, turn=0.0, radius=10.5, apart=20):
+    """Discs that touch around a gap in the middle of the image."""
+    reach, turns = apart / 2 / np.sin(np.pi / count), turn + np.arange(count) * 2 * np.pi / count
+    centers = 40 + reach * np.stack([np.sin(turns), np.cos(turns)], axis=1)
+    return np.any([ball((81, 81), center, radius) for center in centers], axis=0)
+
+
+@pytest.mark.parametrize("turn", [0, 0.3, np.pi / 4, np.pi / 2])
+@pytest.mark.parametrize("count", [3, 4, 6])
+def test_a_gap_between_things_is_no_hole(count, turn):
+    mask = ring(count, turn)
+    found = sm.objects(mask, split=True, fill_holes=True)
+    assert found.n == count and found.labels[40, 40] == 0
+    assert sm.objects(mask, fill_holes=True).labels[40, 40] == 1
+
+
+def test_a_hole_in_one_thing_of_a_ring_is_filled():
+    found = sm.objects(ring(6) & ~ball((81, 81), (40, 62), 2), split=True, fill_holes=True)
+    assert found.n == 6 and found.labels[40, 40] == 0 and found.labels[40, 62] > 0
+
+
+def test_every_disc_of_a_packed_sheet_is_found():
+    centers = [(15 + 17.32 * row, 15 + 20 * column + 10 * (row % 2)) for row, column in np.ndindex(5, 5)]
+    sheet = np.any([ball((100, 120), center, 10.5) for center in centers], axis=0)
+    assert sm.objects(sheet, split=True, fill_holes=True).n == 25
+
+
+@pytest.mark.parametrize(
+    "spots", [[(30, 30, 12)], [(30, 22, 4), (30, 39, 4)], [(22, 24, 3), (24, 38, 4), (40, 30, 3)]]
+)
+def test_a_washer_and_a_spotted_nucleus_stay_whole(spots):
+    disc = ball((61, 61), (30, 30), 20)
+    holes = np.any([ball(disc.shape, (y, x), radius) for y, x, radius in spots], axis=0)
+    assert_array_equal(sm.objects(disc & ~holes, split=True, fill_holes=True).labels, disc)
+
+
 def test_a_bar_that_fills_the_image_stays_whole():
     assert sm.objects(np.ones((11, 70), bool), split=True).n == 1
 
@@ -106,6 +172,17 @@ def test_touching_nuclei_are_parted(data):
     images = nuclei.each_image(data / "nuclei")
     scores = [nuclei.found(truth, sm.objects(truth > 0, split=True).labels) for _, _, truth in images]
     assert len(scores) == 166 and min(np.mean(scores[::2]), np.mean(scores[1::2])) >= 0.92
+    assert np.mean(scores) >= 0.935
+
+
+def test_worms_are_no_worse_for_a_split(data):
+    truths = [truth for _, _, truth in nuclei.each_image(data / "things" / "worms")]
+    for half in truths[::2], truths[1::2]:
+        whole, split = (
+            np.mean([nuclei.found(truth, sm.objects(truth > 0, split=split).labels) for truth in half])
+            for split in (False, True)
+        )
+        assert split >= whole
 
 
 def test_the_score_counts_matches_inventions_and_misses():

@@ -10,9 +10,9 @@ from .._pixels.arrays import as_mask, from_pillow, is_pillow
 from .._pixels.layout import RGB
 from . import holes
 from .measures import find_intensities
-from .pieces import find_pieces
+from .pieces import Pieces, find_pieces
 from .result import Objects
-from .runs import read_runs
+from .runs import Runs, read_runs
 from .splitting import split_pieces
 
 
@@ -40,13 +40,14 @@ def objects(
         `on_edge`.
     image : array_like or Pillow image, optional
         The mask's shape, with or without channels. Its mean, least and greatest value in each object are
-        measured, leaving out pixels that are NaN, infinite, masked or declared to be no data.
+        measured, leaving out pixels that are NaN, infinite, at a float's limit, masked or declared no-data.
     connectivity : int, optional
         Along how many axes neighbours may differ: from 1 (faces only) to the number of axes, the default.
     min_area : int
         Objects of fewer pixels become background.
     fill_holes : bool
-        Whether background that an object encloses becomes part of it.
+        Whether background that an object encloses becomes part of it. With `split`, a gap between round
+        things that touch does not.
     split : bool
         Whether to part objects that touch, where they narrow. Every pixel stays in some object.
     spacing : float or sequence of float, optional
@@ -77,10 +78,13 @@ def objects(
     if out is not None:
         check_out(out, mask.shape, np.int32, mask, *(pixels.inputs if pixels else ()))
 
+    def find_parts(runs: Runs) -> Pieces:
+        return split_pieces(find_pieces(runs, connectivity), connectivity, steps or (1.0,) * axes)
+
     runs = read_runs(mask)
-    pieces = find_pieces(holes.fill_holes(runs) if fill_holes else runs, connectivity)
-    if split:
-        pieces = split_pieces(pieces, connectivity, steps or (1.0,) * axes)
+    if fill_holes:
+        runs = holes.fill_holes(runs, find_parts if split else None)
+    pieces = find_parts(runs) if split else find_pieces(runs, connectivity)
     if min_area > 1:
         pieces = pieces.only(pieces.sizes() >= min_area)
     intensities = None if pixels is None else find_intensities(pieces, pixels)

@@ -1,24 +1,30 @@
 """Filling holes."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from .._kernels.objects.runs import overlaps
+from .gaps import between_things
 from .measures import find_positions, on_edge
 from .pieces import FACES, Pieces, find_pieces
 from .runs import Runs
 
 
-def fill_holes(runs: Runs) -> Runs:
+def fill_holes(runs: Runs, split: Callable[[Runs], Pieces] | None = None) -> Runs:
     """Give each hole the value that encloses it.
 
     A hole is a piece of background, joined face to face, that does not reach the border. One whose wall has
     several values is a gap between objects, and stays. Islands within a hole are no part of its wall.
+    If objects are to be `split`, a gap between the parts of one stays too.
     """
     pieces = find_pieces(runs.with_gaps(), 1)
     values = pieces.values()
     holes = (values == 0) & ~on_edge(find_positions(pieces).boxes, runs.shape)
     # No rows: this only compiles what some masks need, so that no later frame of a video waits for it.
     overlaps(pieces.arguments, FACES, False, 0, 0)
+    if split:
+        holes[holes] = ~between_things(pieces.only(holes), runs, split)
     if not holes.any():
         return runs
     if runs.values.min() == runs.values.max():

@@ -36,6 +36,12 @@ class Pieces(NamedTuple):
         values[self.names] = self.runs.values
         return values
 
+    def names_at(self, pixels: np.ndarray) -> np.ndarray:
+        """The piece at each index into the flattened image, or -1. There must be at least one piece."""
+        starts, stops = self.runs.flat_ranges()
+        runs = starts.searchsorted(pixels, "right") - 1
+        return np.where((runs >= 0) & (pixels < stops[runs]), self.names[runs], -1)
+
     def overlaps(self, shifts: np.ndarray, same: bool) -> np.ndarray:
         """The rows of the kernel `overlaps` for the whole image."""
         parts = [overlaps(self.arguments, shifts, same, *band) for band in self.runs.bands()]

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .._kernels.objects.convex import drop_convex
 from .._kernels.objects.distances import (
     LANES,
     LENGTH,
@@ -13,15 +14,19 @@ from .._kernels.objects.distances import (
     distances_in_rows,
     lay_out,
 )
-from .._kernels.objects.peaks import climb, cut_spans, find_saddles, link_to_peaks, merge_peaks
+from .._kernels.objects.peaks import climb, cut_runs, cut_spans, find_saddles, link_to_peaks, merge_peaks
 from .._threads import over_slices
 from .measures import find_positions
 from .pieces import Pieces, find_pieces
 from .runs import MOST, Runs, check_count
 
-# A peak is an object of its own if it rises above the pass to a higher one by this share of its height,
-# plus this many pixels.
-_SHARE, _MARGIN = 0.03, 0.4
+# The pass between two peaks is a neck if it lies below the lower one by a share of its height, plus a margin.
+NECK = 0.06  # That share. A larger one cuts less.
+_MARGIN = 0.25  # In a pixel's longest side, since thick slices leave larger steps in a slanting shape.
+# The steps in a slanting edge make ripples all along a rod, so a neck in a rod must be deeper than those.
+_RIPPLE = 0.25  # The share of a peak's height that a ripple may have,
+_RIPPLE_MARGIN = 0.5  # and the pixels that it may have on top of that and the margin.
+_ROD_LENGTH = 6.0  # A chain of ripples is a rod if it is this many times as long as its highest peak is high.
 _SHEET = 1 << 16  # Cells in a sheet of small objects, which then stays in the second-level cache.
 _THIN = 200  # While the average pixel's run is shorter than this, searching nearby is the faster way.
 
@@ -36,26 +41,25 @@ class _Grid(NamedTuple):
     nearness: np.ndarray
 
 
-def split_pieces(pieces: Pieces, connectivity: int, spacing: tuple[float, ...]) -> Pieces:
-    """Part each piece between the peaks of its distance transform that stand out."""
+def split_pieces(pieces: Pieces, connectivity: int, spacing: tuple[float, ...], neck: float = NECK) -> Pieces:
+    """Part each piece at the necks between the peaks of its distance transform."""
     runs, grid = pieces.runs, _make_grid(pieces.runs.shape, connectivity, spacing)
-    spans, span_edges, cell_edges = _lay_out(pieces)
+    spans, first_spans, sheet_edges, cell_edges = _lay_out(pieces)
+    drop_convex(spans, first_spans, runs.shape[-2])  # They have no neck.
+    span_edges = first_spans[sheet_edges]
 
     def job(sheet: int, _: int) -> np.ndarray:
         some = spans[span_edges[sheet] : span_edges[sheet + 1]]
-        return _cut_sheet(some, int(cell_edges[sheet + 1] - cell_edges[sheet]), grid)
+        return _cut_sheet(some, int(cell_edges[sheet + 1] - cell_edges[sheet]), grid, neck)
 
-    parts = list(over_slices(job, len(cell_edges) - 1, 1, 5.0 * _SHEET))
-    sources, ranks, starts, peaks = np.concatenate(parts).T
-    check_count(sources.size)
-    places = np.append(0, np.bincount(sources).cumsum()).astype(np.int32)
-    order = np.empty(sources.size, np.intp)
-    order[places[sources] + ranks] = np.arange(sources.size)
-    starts, keys = starts[order], (peaks + cell_edges[:-1].repeat([len(part) for part in parts]))[order]
-    stops = np.roll(starts, -1)
-    stops[places[1:] - 1] = runs.stops
-    cut = Runs(runs.shape, places[runs.firsts], starts, stops, keys.view(np.uint64))
-    return find_pieces(cut, connectivity)._replace(runs=cut._replace(values=runs.values[sources[order]]))
+    sheets = list(over_slices(job, len(cell_edges) - 1, 1, 5.0 * _SHEET))
+    cuts = np.concatenate(sheets)
+    peaks = cuts[:, -1] + cell_edges[:-1].repeat([len(sheet) for sheet in sheets])  # Unique across sheets.
+    places, starts, stops, peaks = cut_runs(pieces.arguments, cuts, peaks)
+    check_count(starts.size)
+    cut = Runs(runs.shape, places[runs.firsts].astype(np.int32), starts, stops, peaks.view(np.uint64))
+    values = runs.values.repeat(np.diff(places))
+    return find_pieces(cut, connectivity)._replace(runs=cut._replace(values=values))
 
 
 def _make_grid(shape: tuple[int, ...], connectivity: int, spacing: tuple[float, ...]) -> _Grid:
@@ -73,8 +77,11 @@ def _make_grid(shape: tuple[int, ...], connectivity: int, spacing: tuple[float, 
     return _Grid(shape, tuple(steps), tuple(shares), moves, nearness)
 
 
-def _lay_out(pieces: Pieces) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The spans of `_kernels.objects.distances`, and the span and the cell at which each sheet starts."""
+def _lay_out(pieces: Pieces) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """The spans of `_kernels.objects.distances`, and three lists of starts that each end with the total.
+
+    They are each piece's first span, each sheet's first piece, and each sheet's first cell.
+    """
     boxes, deep = find_positions(pieces).boxes, len(pieces.runs.shape) == 3
     corners, sides = boxes[:, :3] - 1, boxes[:, 3:] - boxes[:, :3] + 2
     row, plane = sides[:, 2], sides[:, 1] * sides[:, 2]
@@ -90,10 +97,10 @@ def _lay_out(pieces: Pieces) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     origins = cells[:-1] - cells[edges[:-1]].repeat(np.diff(edges))
     origins -= corners[:, 0] * plane + corners[:, 1] * row + corners[:, 2]
     spans = lay_out(pieces.arguments, np.stack([origins, plane, row], axis=1), places.copy())
-    return spans, places[edges], cells[edges]
+    return spans, places, edges, cells[edges]
 
 
-def _cut_sheet(spans: np.ndarray, cells: int, grid: _Grid) -> np.ndarray:
+def _cut_sheet(spans: np.ndarray, cells: int, grid: _Grid, neck: float) -> np.ndarray:
     """The rows of `cut_spans` for one sheet."""
     shape, steps, shares, moves, nearness = grid
     # A large object takes each step in parts, so that Ctrl-C is noticed and lists stay short.
@@ -120,6 +127,7 @@ def _cut_sheet(spans: np.ndarray, cells: int, grid: _Grid) -> np.ndarray:
     saddles = [find_saddles(part, moves, heights, links) for part in parts]
     pairs, passes = (np.concatenate(each) for each in zip(*saddles, strict=True))
     order = np.argsort(-passes, kind="stable")
-    margin = _MARGIN * max(steps) ** 0.75  # Thick slices leave false passes in a slanting shape.
-    merge_peaks(pairs[order], passes[order], _SHARE, margin, heights, links)
+    margin = _MARGIN * max(steps)
+    rule = (neck, margin), (_RIPPLE, margin + _RIPPLE_MARGIN), _ROD_LENGTH
+    merge_peaks(spans, steps, pairs[order], passes[order], rule, heights, links)
     return np.concatenate([cut_spans(part, links) for part in parts])

@@ -1,9 +1,11 @@
+import itertools
+
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-from segmeans._kernels.objects import distances, peaks
+from segmeans._kernels.objects import convex, distances, peaks
 from segmeans._objects.pieces import find_pieces
 from segmeans._objects.runs import read_runs
 from segmeans._objects.splitting import _lay_out, _make_grid
@@ -18,7 +20,7 @@ def laid_out(mask, connectivity, spacing):
     mask, connectivity = mask[..., :20], min(connectivity, mask.ndim)
     pieces = find_pieces(read_runs(mask), connectivity)
     grid = _make_grid(mask.shape, connectivity, spacing[-mask.ndim :])
-    spans, _, sizes = _lay_out(pieces)
+    spans, _, _, sizes = _lay_out(pieces)
     cells = {
         (z, y, x + along): at + along for at, length, z, y, x, *_ in spans.tolist() for along in range(length)
     }
@@ -83,9 +85,39 @@ def test_from_heights_to_cuts(mask, connectivity, spacing):
     highest = {(a, b): height for a, b, height in reversed(listed)}
     assert highest == {pair: h for own in each for pair, h in twin.saddles(own, tops, grid.moves).items()}
 
-    peaks.merge_peaks(pairs[order], passes[order], 0.1, 1.05, heights, links)
-    tops, found = twin.merge(tall, tops, listed, 0.1, 1.05), []
+    rule = (0.1, 0.55), (0.2, 1.7), 0.77
+    peaks.merge_peaks(spans, grid.steps, pairs[order], passes[order], rule, heights, links)
+    tops, found = twin.merge(tall, tops, listed, grid.steps, rule), []
     for _, length, z, y, x, _, _, run in spans.tolist():
         starts = [at for at in range(x, x + length) if at == x or tops[z, y, at] != tops[z, y, at - 1]]
         found += [[run, rank, at, cells[tops[z, y, at]]] for rank, at in enumerate(starts)]
     assert peaks.cut_spans(spans, links).tolist() == found
+
+
+@given(MASKS)
+def test_drop_convex(mask):
+    pieces = find_pieces(read_runs(mask), mask.ndim)
+    labels = pieces.paint(np.empty(mask.shape, np.int32)).reshape(-1, *mask.shape[-2:])
+    spans, places, _, _ = _lay_out(pieces)
+    expected = [
+        [] if twin.is_convex(labels == name + 1) else spans[first:stop].tolist()
+        for name, (first, stop) in enumerate(itertools.pairwise(places))
+    ]
+    convex.drop_convex(spans, places, mask.shape[-2])
+    assert [spans[first:stop].tolist() for first, stop in itertools.pairwise(places)] == expected
+
+
+@given(MASKS)
+def test_cut_runs(mask):
+    pieces, rng = find_pieces(read_runs(mask[..., :20]), 1), np.random.default_rng(0)
+    runs = list(zip(pieces.runs.starts, pieces.runs.stops, pieces.names, strict=True))
+    cuts = [
+        (run, rank, at, 0)
+        for run, (start, stop, _) in enumerate(runs)
+        for rank, at in enumerate(range(start, stop, 3)[: rng.integers(4)])
+    ]
+    cuts, numbers = rng.permutation(np.int32(cuts).reshape(-1, 4)), rng.integers(1, 99, len(cuts))
+    places, *columns = peaks.cut_runs(pieces.arguments, cuts, numbers)
+    stretches = list(zip(*columns, strict=True))
+    found = [stretches[first:stop] for first, stop in itertools.pairwise(places)]
+    assert found == twin.cut_runs(runs, cuts, numbers)
