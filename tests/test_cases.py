@@ -277,3 +277,81 @@ def test_nearly_square_pixels(other):
     table, square = (sm.objects(disc, spacing=(0.325, step)).table() for step in (other, 0.325))
     for name in "perimeter_crofton", "circularity":
         np.testing.assert_allclose(table[name], square[name], rtol=0.002)
+
+
+BYTES = np.random.default_rng(0).integers(0, 256, (40, 50, 3), np.uint8)
+
+
+@pytest.mark.parametrize("method", ["auto", "optimal", "eam", sm.methods.Pillar("native")])
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize(
+    ("small", "large"), [(BYTES, BYTES.astype("u2") * 257), (BYTES > 99, BYTES), (BYTES / 255, BYTES * 1.0)]
+)
+def test_two_scales_in_one_fit(method, order, small, large):
+    with pytest.raises(ValueError, match=f"two scales.* {small.dtype} with .* {large.dtype} with"):
+        sm.fit([small, large][::order], 3, method=method)
+
+
+def test_two_scales_in_one_fit_of_dask_arrays():
+    lazy = pytest.importorskip("dask.array").from_array(BYTES, (10, 25, 3))
+    with pytest.raises(ValueError, match=r"image 0 is uint8.* image 1 is uint16"):
+        sm.fit([lazy, lazy.astype("u2") * 257], 3, mask=BYTES[..., 0] > 9)
+
+
+def test_dark_frames_and_no_data_are_no_other_scale():
+    deep, gaps = BYTES.astype("u2") * 257, np.where(BYTES[..., :1] > 99, 65535, BYTES.astype("u2"))
+    for images in [deep // 257, deep], [BYTES, deep // 257], [BYTES / 999, BYTES * 1.0], [BYTES, gaps]:
+        assert sm.fit(images, 3, nodata=65535).k == 3
+
+
+LIMITS = [("f4", -3.4e38), ("f4", np.finfo("f4").max), ("f8", -3.4028235e38), ("f8", np.finfo("f8").min)]
+
+
+@pytest.mark.parametrize(
+    "method", [*METHODS, pytest.param(sm.methods.KMeans(normalize="zscore"), id="zscore")]
+)
+@pytest.mark.parametrize("shape", [(30, 40), (30, 40, 3), (300, 400, 3)])
+@pytest.mark.parametrize(("dtype", "limit"), LIMITS)
+def test_the_limit_of_a_float_is_left_out_as_infinity_is(method, shape, dtype, limit):
+    image = np.random.default_rng(0).random(shape).astype(dtype)
+    infinite = image.copy()
+    image.flat[100], infinite.flat[100] = limit, np.inf
+    result, expected = (sm.segment(each, 3, method=method) for each in (image, infinite))
+    assert (result.labels == result.ignored).sum() == 1
+    assert_same(result, expected)
+    for model in result.model, sm.fit([image], 3, method=method):
+        np.testing.assert_array_equal(model.segment(image).labels, model.segment(infinite).labels)
+        assert np.abs(model.centers).max() < 1
+
+
+@pytest.mark.parametrize(("dtype", "limit"), LIMITS)
+def test_the_limit_of_a_float_is_not_counted_or_measured(dtype, limit):
+    image = np.array([[limit, 2, 4]], dtype)
+    assert sm.histogram(image)[0].tolist() == [2, 4]
+    assert sm.objects([[1, 1, 1]], image).means.tolist() == [3]
+    assert sm.segment(image).isolate(image, 0).tolist() == [[4, 2, 4]]
+
+
+def test_a_height_map_with_the_limit_as_no_data(data):
+    heights = pytest.importorskip("tifffile").imread(data / "science" / "dem_vinschgau.tif")
+    result = sm.segment(heights, 4, method="pillar")
+    assert result.k == 4
+    assert_same(result, sm.segment(heights, 4, method="pillar", mask=heights > -1e38))
+
+
+@pytest.mark.parametrize("space", ["native", "lab"])
+@pytest.mark.parametrize("channels", ["bgr", "bgra", "rgba"])
+def test_a_sample_from_a_frame_in_any_order(space, channels, tmp_path):
+    picture = u8([[200, 16, 46, 255], [46, 16, 200, 255]])
+    frame = picture[..., ["rgba".index(letter) for letter in channels]]
+    for sample in frame[0, 0], "#c8102e":
+        sm.Model.from_centers([sample], space=space, within=5, channels=channels).save(tmp_path / "model")
+        model = sm.Model.load(tmp_path / "model")
+        assert model.centers.tolist() == [frame[0, 0, :3].tolist()]
+        for image, options in (frame, {}), (frame, {"channels": channels}), (picture, {"channels": "rgba"}):
+            assert model.segment(image, **options).labels.tolist() == [[0, 255]]
+
+
+def test_centres_that_lack_the_channels_named_are_refused():
+    with pytest.raises(ValueError, match=r"shape \(3,\), but channels is 'bgr'; pass a row of 3 or 4"):
+        sm.Model.from_centers([46, 16, 200], channels="bgr")

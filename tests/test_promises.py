@@ -254,7 +254,7 @@ def test_nothing_is_shared(method, shape):
 @pytest.mark.parametrize("repeats", [1, 5000])
 @pytest.mark.parametrize("channels", [1, 3])
 @pytest.mark.parametrize(
-    ("dtype", "scale"), [("f4", 3.4e38), ("f4", 1e-42), ("f8", 1.79e308), ("f8", 1e-200), ("f8", 1e-320)]
+    ("dtype", "scale"), [("f4", 3.39e38), ("f4", 1e-42), ("f8", 1.79e308), ("f8", 1e-200), ("f8", 1e-320)]
 )
 def test_the_ends_of_the_floats(method, repeats, channels, dtype, scale):
     values = np.tile(np.array([-1, -0.9, 0, 0.1, 0.9, 1]) * scale, repeats).astype(dtype)

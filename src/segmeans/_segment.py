@@ -8,8 +8,9 @@ import numpy as np
 
 from ._arguments import MAX_CLASSES, whole_number
 from ._model import Model, Segmentation, Source
+from ._model.scale import OneScale
 from ._model.segmentation import finish, new_labels
-from ._pixels import is_dask, read_pixels
+from ._pixels import Pixels, is_dask, read_block, read_pixels
 from ._pixels.arrays import is_pillow
 from ._summaries.levels import count_levels
 from .methods import Method, find_method
@@ -41,7 +42,8 @@ def segment(
         Zero where pixels are to be left out; the image's shape without channels, or one plane of a stack.
     nodata : number, or one for each channel, optional
         Pixels equal to this in every channel are left out; in any channel if it is negative, or 65,535 in
-        bands. So are those that are NaN, infinite, masked, nearly transparent, or an xarray's `_FillValue`.
+        bands. So are those that are NaN, infinite, at the limit of float32 or float64, masked, nearly
+        transparent, or an xarray's `_FillValue`.
     channel_axis : "auto", int or None
         "auto" reads 1-D and 2-D arrays as one channel, and otherwise a last axis of 1 to 4 as channels.
         None reads any array as one channel.
@@ -85,7 +87,7 @@ def fit(
     ----------
     images : an image, or an iterable of images
         An iterable is read once. Its images may differ in size, but share their channels and scale, and
-        `mask` applies to each.
+        `mask` applies to each. Images that are plainly on two scales raise ValueError.
 
     Examples
     --------
@@ -95,7 +97,8 @@ def fit(
     k = whole_number("k", k, 1, MAX_CLASSES)
     chosen, source, summary = find_method(method, 1), None, None
     all_blank = True  # So far, every image has had a fourth channel of zeros.
-    for image in _each(images):
+    one_scale = OneScale()
+    for number, image in enumerate(_each(images)):
         options = (mask, nodata, channel_axis, channels, source and source.layout)
         if is_dask(image):
             from ._dask import find_source, fit_blocks, read_blocks, summarise_blocks
@@ -107,6 +110,7 @@ def fit(
                 return Model(fit_blocks(blocks, chosen, k)[0])
             source = source or find_source(blocks)
             source.check_kind(blocks.array.dtype)
+            one_scale.check(number, _middle_block(blocks))
             part = summarise_blocks(blocks, chosen, k, source)
         else:
             pixels = read_pixels(image, *options)
@@ -116,6 +120,7 @@ def fit(
             if image is images:
                 return Model(chosen.fit(pixels.shifted(source.origin), k, source))
             source.check_kind(pixels.array.dtype)
+            one_scale.check(number, pixels)
             part = chosen.summarise(pixels.shifted(source.origin), k, source)
         if all_blank and source.layout.blank_alpha and layout.alpha:  # It was alpha: they were transparent.
             source, summary = source._replace(layout=layout), None
@@ -124,6 +129,13 @@ def fit(
     if source is None:
         raise ValueError("images is empty; pass an image, or an iterable of at least one")
     return Model(chosen.solve(summary, k, source))
+
+
+def _middle_block(blocks: Any) -> Pixels:
+    """One block of a Dask image, as a sample of the whole."""
+    middle = tuple(count // 2 for count in blocks.array.numblocks)
+    mask = None if blocks.mask is None else blocks.mask.blocks[middle].compute()[..., 0]
+    return read_block(blocks.array.blocks[middle].compute(), mask, blocks.layout)
 
 
 def _each(images: Any) -> Iterable[Any]:

@@ -90,7 +90,7 @@ def test_optimal_is_within_a_ten_thousandth_on_floats(kind, dtype, size, k):
     assert squared_error(values, sm.segment(values, k).labels) <= least_error(values, k) * 1.0001
 
 
-@pytest.mark.parametrize("outlier", [1e9, 1e20, -3.4e38])
+@pytest.mark.parametrize("outlier", [1e9, 1e20, -3.39e38])
 def test_a_far_outlier_takes_one_class_and_leaves_the_rest_optimal(outlier):
     values = np.random.default_rng(0).random(50_000, np.float32)
     labels = sm.segment(np.append(values, np.float32(outlier)), 5).labels
@@ -147,7 +147,7 @@ def test_huge_integers_are_exact_unless_they_reach_back_to_zero(sign):
 
 
 @pytest.mark.parametrize("size", [50_000, 300_000])
-@pytest.mark.parametrize(("marker", "share"), [(-9999, 0), (-9999, 0.4), (3.4e38, 0.01)])
+@pytest.mark.parametrize(("marker", "share"), [(-9999, 0), (-9999, 0.4), (3.39e38, 0.01)])
 def test_outliers_are_set_apart_and_the_rest_is_binned(size, marker, share):
     rng = np.random.default_rng(0)
     values, mask = rng.beta(2, 5, size).astype("f4"), rng.random(size) < 0.9

@@ -288,12 +288,11 @@ def test_science_images(data, method, name):
 
 
 @every_method
-def test_padding_that_nobody_declared_is_still_a_valid_image(data, method):
+def test_padding_that_nobody_declared_is_left_out(data, method):
     image = tifffile.imread(data / "science" / "dem_vinschgau.tif")
     result = sm.segment(image, 4, method=method_for(method, image))
-    assert np.isfinite(result.centers).all() and result.counts.sum() == image.size
-    if method in ("optimal", "kmeans"):
-        np.testing.assert_array_equal(result.labels == 0, image < -1e38)
+    assert result.k == 4 and result.centers.min() > 0
+    np.testing.assert_array_equal(result.labels == result.ignored, image < -1e38)
 
 
 def test_a_transparent_grey_level_belongs_to_its_own_image():

@@ -46,11 +46,11 @@ def test_small_objects_survive_hot_pixels_and_a_border_of_no_data(border, quiet)
     if quiet:
         image[truth == 0] = 100
     image[[150, 170, 190], [20, 300, 500]] = 1e6, 1e12, 1e30
-    image[600 - border :], truth[600 - border :] = -3.4e38, 3
+    image[600 - border :], truth[600 - border :] = -3.39e38, 3
     assert_same_parts(sm.regions(image.astype("f4"), 3 + (border > 0)).labels, truth)
 
 
-@pytest.mark.parametrize("wild", [-3.4e38, -9999, 65535])
+@pytest.mark.parametrize("wild", [-3.39e38, -9999, 65535])
 @pytest.mark.parametrize("border", [0, 6, 60])
 def test_wild_values_do_not_flatten_large_faint_areas(border, wild):
     truth = np.add.outer(np.arange(600) // 300 * 2, np.arange(600) // 300)

@@ -152,7 +152,7 @@ def test_bgr_gives_the_same_regions_in_its_own_order():
 def test_a_wild_pixel_does_not_flatten_the_rest():
     truth = shapes(300, 400)
     image = PALETTE[truth, 0].astype(np.float32) + truth * 50
-    image[3, 3] = -3.4e38
+    image[3, 3] = -3.39e38
     assert sm.metrics.covering(truth, sm.regions(image).labels) > 0.99
 
 

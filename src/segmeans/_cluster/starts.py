@@ -22,7 +22,7 @@ def find_start(problem: Problem, k: int, attempts: int) -> np.ndarray:
     points = problem.points
     if points.dims == 1 and not points.weighted and k <= MAX_CLASSES:
         values = points.planes[0, : points.size]
-        return optimal_centers(count_levels(read_pixels(values), k), k)
+        return optimal_centers(count_levels(read_pixels(values).assumed_finite(), k), k)
     summary = _summarise(points, k)
     centers = best_search(summary, k, attempts).centers
     return centers if summary.size == points.size else polish(points, centers).centers

@@ -7,7 +7,7 @@ import numpy as np
 
 from .._arguments import MAX_CLASSES, SPACES, choice
 from .._pixels import as_array, read_pixels
-from .._pixels.layout import GREY, MAX_CHANNELS
+from .._pixels.layout import COUNTS, GREY, MAX_CHANNELS, Layout
 from ..features.recipe import colour_recipe
 from .classifier import Classifier
 from .rules import GivenThresholds, NearestCenter, NearestFeature, NearestLevel, Rule
@@ -15,23 +15,32 @@ from .rules.base import checked_within
 from .source import Source
 
 
-def from_centers(centers: Any, space: str, within: float | None) -> Classifier:
+def from_centers(centers: Any, space: str, within: float | None, channels: str | None) -> Classifier:
     space, within = choice("space", space, SPACES), checked_within(within)
-    given = _numbers("centers", _parse_colours(centers), MAX_CLASSES)
+    channels = None if channels is None else choice("channels", channels, COUNTS)
+    given = _numbers("centers", _parse_colours(centers, channels), MAX_CLASSES)
     rows = given[:, None] if given.ndim == 1 else given
     if rows.ndim != 2 or not 1 <= rows.shape[1] <= MAX_CHANNELS:
         raise ValueError(
             f"centers has shape {given.shape}; pass (k,), or (k, channels) with 1 to {MAX_CHANNELS}"
         )
-    pixels = read_pixels(rows, channel_axis=-1, channels=None if rows.shape[1] == 3 else "bands")
-    values, layout = rows.astype(np.float64, order="C"), GREY if pixels.depth == 1 else pixels.layout
-    rule: Rule = (NearestLevel if pixels.depth == 1 else NearestCenter)(values, within)
+    channels = channels or ("rgb" if rows.shape[1] == 3 else "bands")
+    if (counts := COUNTS[channels]) and rows.shape[1] not in counts:
+        raise ValueError(
+            f"centers has shape {given.shape}, but channels is {channels!r}; pass a row of "
+            f"{' or '.join(map(str, counts))} values for each centre"
+        )
+    layout = GREY if rows.shape[1] == 1 else Layout(-1, channels, rows.shape[1], None)
+    rows = rows[:, 2::-1] if layout.reversed else rows[:, : layout.depth]  # As RGB, without any alpha.
+    values = rows.astype(np.float64, order="C")
+    rule: Rule = (NearestLevel if layout.depth == 1 else NearestCenter)(values, within)
     if space != "native":
         if not layout.colour or not 0 <= values.min() <= values.max() <= 65535:
             raise ValueError(
                 f"centers has shape {given.shape} and runs from {values.min():g} to {values.max():g}, but "
                 f"space={space!r} takes red, green and blue from 0 up; pass such colours, or space='native'"
             )
+        pixels = read_pixels(rows, channel_axis=-1)
         recipe = colour_recipe(pixels, rows.dtype, space, "circular", _white(rows))
         assert recipe is not None
         rule = NearestFeature(recipe.features_of(pixels), recipe, within)
@@ -46,8 +55,8 @@ def from_thresholds(thresholds: Any) -> Classifier:
     return Classifier("thresholds", k, source, np.full((k, 1), np.nan), GivenThresholds(cuts))
 
 
-def _parse_colours(centers: Any) -> Any:
-    """Centres as they are, or as uint8 rows if any is a string."""
+def _parse_colours(centers: Any, channels: str | None) -> Any:
+    """Centres as they are, or if any is a string, as uint8 pixels with these channels."""
     listed = [centers] if isinstance(centers, str) else centers
     listed = listed.tolist() if isinstance(listed, np.ndarray) and listed.dtype.kind in "UO" else listed
     if not isinstance(listed, list | tuple) or not any(isinstance(each, str) for each in listed):
@@ -57,7 +66,9 @@ def _parse_colours(centers: Any) -> Any:
             raise ValueError(
                 f"centers holds {each!r}; pass colours that are all like '#c8102e', or all numbers"
             )
-    return np.array([list(bytes.fromhex(each[1:])) for each in listed], np.uint8)
+    opaque = np.array([list(bytes.fromhex(each[1:] + "ff")) for each in listed], np.uint8)
+    order = channels if channels in ("bgr", "rgba", "bgra") else "rgb"
+    return opaque[:, ["rgba".index(letter) for letter in order]]
 
 
 def _numbers(name: str, value: Any, most: int) -> np.ndarray:

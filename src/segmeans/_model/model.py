@@ -28,19 +28,24 @@ class Model:
         self._classifier = classifier
 
     @classmethod
-    def from_centers(cls, centers: Any, *, space: str = "native", within: float | None = None) -> "Model":
+    def from_centers(
+        cls, centers: Any, *, space: str = "native", within: float | None = None, channels: str | None = None
+    ) -> "Model":
         """A model that gives each pixel the nearest of your own centres. Labels follow their order.
 
         Parameters
         ----------
         centers : (k,) or (k, channels) numbers, or k strings like "#c8102e"
-            In the units of the images to come, with colour as red, green and blue. Strings are 8-bit.
+            In the units of the images to come. Strings are 8-bit.
         space : "native", "hsv", "hsl", "lab" or "hybrid"
             Where distances are measured. For a colour space, white is 1 if the centres are floats up to 1,
             65,535 if they are uint16 or pass 255, and otherwise 255.
         within : float, optional
             A pixel farther than this from every centre, in the space's units, gets the label `ignored`. It
             still counts in the total, so `fractions` says how much of the image matched.
+        channels : "rgb", "bgr", "rgba", "bgra", "la" or "bands", optional
+            What the columns of `centers` hold, and by default the channels of the images to come. Unless it
+            is given, three columns are RGB and any other number are bands. Alpha plays no part in a centre.
 
         Examples
         --------
@@ -49,7 +54,7 @@ class Model:
         >>> result.labels.tolist(), result.fractions.tolist()
         ([[0, 255]], [0.5])
         """
-        return cls(given.from_centers(centers, space, within))
+        return cls(given.from_centers(centers, space, within, channels))
 
     @classmethod
     def from_thresholds(cls, thresholds: Any) -> "Model":

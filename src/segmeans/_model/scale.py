@@ -11,12 +11,14 @@ from typing import NamedTuple
 import numpy as np
 
 from .._pixels import Pixels
+from .._pixels.dtypes import white
+from .._pixels.pixels import ORDINARY
 from .classifier import Classifier
 from .rules import NearestFeature
 
 _OVERSHOOT = 1.25  # Resampling and sharpening take values a little past white.
 _WELL_BEYOND_ONE = 4  # Centres past this were not fitted on a scale of 0 to 1.
-_WELL_BEYOND_BYTES = 640  # Nor these on one of 8 bits.
+_WELL_BEYOND_BYTES = 640  # Centres past this were not fitted on 8 bits.
 _BRIGHTEST_FLOAT = 16  # On a scale of 0 to 1, even a high dynamic range has few values past this.
 _GLANCE = 1021  # Pixels. A prime, so that they seldom fall in one column.
 
@@ -26,11 +28,15 @@ class Evidence(NamedTuple):
 
     low: float = math.inf
     high: float = -math.inf
-    size: int = 0  # How many values there are,
-    positive: int = 0  # how many of them are above zero,
-    too_large: int = 0  # and how many are past the model's scale.
+    size: int = 0  # How many values there are.
+    positive: int = 0  # How many are above zero.
+    too_large: int = 0  # How many are past the model's scale.
     in_255ths: bool = True  # Every value is a whole number over 255.
     fractional: bool = False  # Some value lies between 0 and 1.
+
+    @property
+    def many_too_large(self) -> bool:
+        return self.too_large > max(self.positive / 4, self.size / 1000)
 
     def joined(self, other: "Evidence") -> "Evidence":
         return Evidence(
@@ -42,6 +48,20 @@ class Evidence(NamedTuple):
             self.in_255ths and other.in_255ths,
             self.fractional or other.fractional,
         )
+
+
+def _find_evidence(pixels: Pixels, limit: float) -> Evidence:
+    """Values past `limit` count as too large."""
+    found = [Evidence()]
+    for start in range(0, pixels.size, pixels.step):
+        values = pixels.kept_values(start, start + pixels.step).copy()  # One frame, if they change.
+        if values.size:
+            low, high, levels = float(values.min()), float(values.max()), np.clip(values, 0, 1) * 255.0
+            positive, too_large = (int(np.count_nonzero(values > least)) for least in (0, limit))
+            in_255ths = bool(np.abs(levels - np.rint(levels)).max() < 1e-3)
+            fractional = bool(((values > 0) & (values < 1)).any())
+            found.append(Evidence(low, high, values.size, positive, too_large, in_255ths, fractional))
+    return functools.reduce(Evidence.joined, found)
 
 
 def scale_check(classifier: Classifier, dtype: np.dtype) -> "ScaleCheck | None":
@@ -87,19 +107,10 @@ class ScaleCheck:
             with np.errstate(over="ignore"):
                 if high in np.hstack((layout.nodata or 0, *layout.declared)).astype(rows.dtype):
                     return False
-        return bool(1 < high < math.inf if self.may_be_small else 0 < high <= self.limit)
+        return bool(1 < high < ORDINARY if self.may_be_small else 0 < high <= self.limit)
 
     def evidence(self, pixels: Pixels) -> Evidence:
-        found = [Evidence()]
-        for start in range(0, pixels.size, pixels.step):
-            values = pixels.kept_values(start, start + pixels.step).copy()  # One frame, if they change.
-            if values.size:
-                low, high, levels = float(values.min()), float(values.max()), np.clip(values, 0, 1) * 255.0
-                positive, too_large = (int(np.count_nonzero(values > least)) for least in (0, self.limit))
-                in_255ths = bool(np.abs(levels - np.rint(levels)).max() < 1e-3)
-                fractional = bool(((values > 0) & (values < 1)).any())
-                found.append(Evidence(low, high, values.size, positive, too_large, in_255ths, fractional))
-        return functools.reduce(Evidence.joined, found)
+        return _find_evidence(pixels, self.limit)
 
     def judge(self, seen: Evidence) -> None:
         """Raise if the evidence of a whole image shows another scale."""
@@ -108,7 +119,7 @@ class ScaleCheck:
         # Small floats may be real measurements, unless they are bytes over 255 or the model is of a picture.
         if self._floats or (_is_own(self._classifier) and fitted.itemsize > 2 and not layout.colour):
             small = small and seen.in_255ths and seen.fractional
-        if small or seen.too_large > max(seen.positive / 4, seen.size / 1000):
+        if small or seen.many_too_large:
             self._refuse(f"runs from {seen.low:g} to {seen.high:g}")
 
     def _refuse(self, image: str) -> None:
@@ -119,6 +130,46 @@ class ScaleCheck:
             f"centres up to {np.abs(centers + float(source.origin)).max():g}; a model never rescales, so "
             f"pass the image on that scale{other_way}"
         )
+
+
+class OneScale:
+    """The check that the images of one fit share a scale, by a sample of each.
+
+    An image is on a small scale if it is of booleans, of 8 bits, or of bytes divided by 255. No other image
+    may then have many values past that scale.
+    """
+
+    def __init__(self) -> None:
+        # For each small scale's limit, a description of the first image on it, and of the first past it.
+        self._on: dict[float, str] = {}
+        self._past: dict[float, str] = {}
+
+    def check(self, number: int, pixels: Pixels) -> None:
+        """Raise if this image and an earlier one are plainly on two scales."""
+        if not pixels.size:
+            return
+        dtype, count = pixels.array.dtype, min(pixels.size, _GLANCE)
+        for limit in (_BRIGHTEST_FLOAT,) if dtype.kind == "f" else (_WELL_BEYOND_ONE, _OVERSHOOT * 255):
+            if dtype.kind != "f" and limit in (self._on if white(dtype) <= limit else self._past):
+                continue  # An image of this dtype could show nothing new.
+            seen = _find_evidence(pixels.at(np.arange(count) * pixels.size // count), limit)
+            words = f"image {number} is {dtype.name} with values up to about {seen.high:g}"
+            if seen.many_too_large:
+                self._past.setdefault(limit, words)
+            elif seen.size and _stays_within(limit, dtype, seen):
+                self._on.setdefault(limit, words)
+            if limit in self._on and limit in self._past:
+                raise ValueError(
+                    f"images are on two scales: {self._on[limit]}, but {self._past[limit]}; a model never "
+                    "rescales, so pass images on one scale and of one dtype"
+                )
+
+
+def _stays_within(limit: float, dtype: np.dtype, seen: Evidence) -> bool:
+    """Whether it is an image's scale that keeps it below `limit`, rather than that it is dark."""
+    if dtype.kind == "f":
+        return seen.low >= 0 and seen.high <= 1 and seen.in_255ths and seen.fractional
+    return white(dtype) <= limit
 
 
 def _is_own(classifier: Classifier) -> bool:

@@ -10,7 +10,7 @@ import numpy as np
 from .. import _drawing
 from .._arguments import whole_number
 from .._kernels.pixels.keep_bits import unpack_keep
-from .._pixels import Layout, Pixels, as_array, check_out, is_dask
+from .._pixels import Layout, Pixels, as_array, check_out, is_dask, is_missing
 from .._pixels.arrays import from_pillow, is_pillow
 from .._pixels.dtypes import white
 from .._pixels.layout import GREY
@@ -116,7 +116,8 @@ class Segmentation:
                 )
             canvas = Canvas(GREY, image.dtype)
         if fill is None and image.dtype.kind == "f" and image.size:
-            fill = max(float(np.where(np.isfinite(image), image, 1).max()), 1)
+            missing = image.map_blocks(is_missing, dtype=bool) if is_dask(image) else is_missing(image)
+            fill = max(float(np.where(missing, 1, image).max()), 1)
         pixel = canvas.colour(white(image.dtype) if fill is None else fill, white(image.dtype))
         axis, chosen = canvas.layout.axis, self.labels == label
         if axis is not None:

@@ -11,7 +11,7 @@ from .._arguments import choice, is_finite, whole_number
 MAX_CHANNELS = 512
 MAX_AXES = 64  # NumPy's limit.
 # Channels in the array that each name allows.
-_COUNTS = {"rgb": (3, 4), "bgr": (3, 4), "rgba": (4,), "bgra": (4,), "la": (2,), "bands": None}
+COUNTS = {"rgb": (3, 4), "bgr": (3, 4), "rgba": (4,), "bgra": (4,), "la": (2,), "bands": None}
 
 Nodata = int | float | tuple[int | float, ...] | None
 
@@ -20,7 +20,7 @@ class Layout(NamedTuple):
     """How an array was read. A model keeps this as its defaults."""
 
     axis: int | None  # The channel axis, -1 when it is last, or None without one.
-    channels: str | None  # A key of _COUNTS, or None for a single channel.
+    channels: str | None  # A key of COUNTS, or None for a single channel.
     count: int  # type: ignore[assignment]  # Channels in the array.
     nodata: Nodata
     volume: bool = False  # Three or more axes, none of them channels.
@@ -54,18 +54,18 @@ RGB = Layout(-1, "rgb", 3, None)
 def check_options(nodata: Any, channel_axis: Any, channels: Any) -> None:
     """Refuse options that no image could satisfy, for callers whose image comes later."""
     if channels is not None:
-        choice("channels", channels, _COUNTS)
+        choice("channels", channels, COUNTS)
     if isinstance(channel_axis, str):
         _check_auto(channel_axis)
     elif channel_axis is not None:
         whole_number("channel_axis", channel_axis, -MAX_AXES, MAX_AXES - 1)
-    elif _COUNTS.get(channels):
+    elif COUNTS.get(channels):
         raise ValueError(
             f"channels is {channels!r}, but channel_axis=None reads an image as one channel; "
             "pass the axis that holds the channels, or no channels"
         )
     if nodata is not None:
-        depth = 1 if channel_axis is None or channels == "la" else 3 if _COUNTS.get(channels) else None
+        depth = 1 if channel_axis is None or channels == "la" else 3 if COUNTS.get(channels) else None
         _check_nodata(nodata, depth)
 
 
@@ -81,7 +81,7 @@ def find_layout(
     if not shape:
         raise ValueError("image is a single number; pass an array with at least one axis")
     if channels is not None:
-        choice("channels", channels, _COUNTS)
+        choice("channels", channels, COUNTS)
     axis = _find_axis(shape, channel_axis)
     count = 1 if axis is None else shape[axis]
     if not 1 <= count <= MAX_CHANNELS:
@@ -98,7 +98,7 @@ def find_layout(
             )
         blank_alpha = count == 4 and axis is not None and not any_alpha(axis)
         channels = "rgb" if count == 3 or blank_alpha else "rgba" if count == 4 else "bands"
-    elif (allowed := _COUNTS[channels]) and count not in allowed:
+    elif (allowed := COUNTS[channels]) and count not in allowed:
         raise ValueError(
             f"channels is {channels!r}, but an image of shape {shape} with channel_axis={channel_axis!r} has "
             f"{count}; pass an image with {' or '.join(map(str, allowed))}, another channel_axis, or 'bands'"

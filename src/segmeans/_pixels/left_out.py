@@ -1,4 +1,4 @@
-"""Which pixels an image's own values leave out: no-data and faint alpha."""
+"""Which pixels an image's own values leave out: no-data, missing floats and faint alpha."""
 
 import functools
 import math
@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from .._kernels.pixels.channel_flags import any_channel, keep_colours
+from .._kernels.pixels.missing import flag_missing
 from .arrays import a_few, read_only
-from .dtypes import whole_range
+from .dtypes import convert, whole_range
 from .layout import Layout
 
 Test = Callable[[np.ndarray], np.ndarray]  # From a (pixels, channels) block to whether each pixel is kept.
@@ -26,6 +27,12 @@ def declared_nodata(image: Any) -> tuple[int | float, ...]:
     given = [value for name in _NODATA_NAMES if name in attrs for value in np.ravel(attrs[name])]
     plain = [value.item() if isinstance(value, np.generic) else value for value in given]
     return tuple(dict.fromkeys(v for v in plain if type(v) in (int, float) and math.isfinite(v)))
+
+
+def is_missing(values: np.ndarray) -> np.ndarray:
+    """Which values of any array are NaN, infinite or at the limit of float32 or float64."""
+    flags = missing_floats(convert(values.reshape(-1, 1), 0)[0]) if values.dtype.kind == "f" else None
+    return np.zeros(values.shape, bool) if flags is None else flags.reshape(values.shape)
 
 
 def opaque_alpha(alpha: np.ndarray) -> float:
@@ -69,6 +76,12 @@ def value_tests(layout: Layout, dtype: np.dtype) -> list[Test]:
         return [functools.partial(_keep_colours, colour, int(least)) for colour in colours or [-1]]
     tests: list[Test] = [functools.partial(_has_data, layout, pixel) for pixel in pixels]
     return [*tests, functools.partial(_is_visible, least)] if least else tests
+
+
+def missing_floats(values: np.ndarray) -> np.ndarray | None:
+    """Which of a block's floats are NaN, infinite or at the limit of float32 or float64. None if none is."""
+    flags = np.empty(values.size, np.uint8)
+    return flags.view(bool).reshape(values.shape) if flag_missing(values, flags) else None
 
 
 def any_flag(flags: np.ndarray, depth: int, negate: bool = False) -> np.ndarray:

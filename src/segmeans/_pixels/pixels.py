@@ -15,13 +15,15 @@ from .._threads import share_out
 from .arrays import read_only
 from .dtypes import FLOAT64, KERNEL_DTYPES, UINT8, convert
 from .layout import GREY, RGB, Layout
-from .left_out import Test, any_flag, greatest_alpha, opaque_for, plainly_8_bit, value_tests
+from .left_out import Test, any_flag, greatest_alpha, missing_floats, opaque_for, plainly_8_bit, value_tests
 from .slices import flat_slice
 
 EVERY_PIXEL = read_only(np.empty(0, np.uint8))  # The `keep` that leaves no pixel out.
 _BLOCK_BYTES = 1 << 19  # Copies stay in the second-level cache.
 _IN_PLACE_STEP = 1 << 18  # Pixels in a block of which only the `keep` has to be made.
 _MOST_AT_ONCE = 1 << 24  # Pixels in any block, so that Ctrl-C is prompt.
+# Below this, no value is at a float's limit, and nor is any channel of the pixel whose grey it is.
+ORDINARY = 1e35
 
 Block = tuple[np.ndarray, np.ndarray]
 
@@ -76,7 +78,7 @@ class Pixels:
         self.dtype = KERNEL_DTYPES.get(stored.char, FLOAT64)
         self.origin = 0
         self._grey: bool | None = None  # Set by `as_grey`: whether to round.
-        self._finite = stored.kind != "f"
+        self._finite = stored.kind != "f"  # Whether it is known that no value is one of `missing_floats`.
         self._extent: tuple[float, float] | None = None
         self._bits: np.ndarray | None = None  # Which pixels are kept, once `kept` has found out.
         self._flat: np.ndarray | None = None  # Every pixel, when kernels can read them in place.
@@ -143,7 +145,7 @@ class Pixels:
         return Pixels(room.reshape(self.shape), self.shape, GREY, self.mask)
 
     def assumed_finite(self) -> "Pixels":
-        """The same pixels, with no search for NaN or infinity, which the caller must notice for itself."""
+        """The same pixels, with no search for `missing_floats`, which the caller must notice for itself."""
         assumed = copy.copy(self)
         assumed._finite = True
         return assumed
@@ -224,13 +226,15 @@ class Pixels:
     def extent(self) -> tuple[float, float]:
         """The least and greatest value among the kept pixels; (inf, -inf) when there is none."""
         if self._extent is None:
-            # First scan as if there were no NaN or infinity. The kernel says whether that was so, and if it
-            # was, later passes need not look for them. It sees neither alpha nor what `_bits` hides.
+            # First scan as if no float were missing. The scan shows whether that was so, and if it was, later
+            # passes need not look for any. It sees neither alpha nor what `_bits` hides.
             assumed = self
             if not self._finite and not self.layout.alpha and self._bits is None:
                 assumed = self.assumed_finite()
+                # No pixels: this only compiles the search, so that no later frame of a video waits for it.
+                missing_floats(self._stored(0, 0)[0])
             low, high, finite = assumed._scan()
-            if finite:
+            if finite and max(-low, high) < ORDINARY:
                 self._finite = assumed._finite
             elif assumed is not self:
                 low, high, finite = self._scan()
@@ -359,6 +363,6 @@ class Pixels:
         if self.hidden is not None:
             hidden = flat_slice(self.hidden, axes, start, stop).reshape(-1, layout.count)
             passed.append(any_flag(hidden, layout.depth + layout.alpha, negate=True))
-        if not self._finite and not (finite := np.isfinite(values)).all():
-            passed.append(any_flag(~finite, layout.depth + layout.alpha, negate=True))
+        if not self._finite and (missing := missing_floats(values)) is not None:
+            passed.append(any_flag(missing, layout.depth + layout.alpha, negate=True))
         return read_only(functools.reduce(np.logical_and, passed).view(np.uint8)) if passed else EVERY_PIXEL

@@ -16,7 +16,7 @@ from .._kernels.label.nearest import error_uncertainty
 from .._model import Classifier, Labelled, Source
 from .._model.explained import explained_by_centers, nothing_explained
 from .._model.rules.nearest import NearestCenter, NearestFeature, label_nearest
-from .._pixels import Pixels
+from .._pixels import Pixels, is_missing
 from .._summaries.cells import Cells, add_summaries, pixel_points, standardised, sum_cells
 from .._summaries.levels import Levels
 from .._summaries.points import Points, to_cells
@@ -30,6 +30,7 @@ _LEAST_SAMPLE = 12288
 _OPTIMISM = 8  # On photographs, a sample understates the error by about this times k over its size.
 _UNCERTAIN = 0.04  # How far a sample's error may be off by chance. Most photographs give under 0.02.
 _FEW = 16  # A class with fewer points than this in the sample may be an accident.
+_FAR_OUT = 1e25  # The mean of a trillion pixels passes this if one of them is at the float's limit.
 
 
 class Solution(NamedTuple):
@@ -118,11 +119,15 @@ class KMeans(Method):
             return super().segment(pixels, k, source, labels)
         recipe, _ = self._recipe(pixels, source)
         if pixels.dtype.kind == "f" and not pixels.whole:
-            # Most images hold no NaN, and labelling notices any, so first try without looking for them.
+            # Most images have no missing values, so first try without looking for any. Labelling notices NaN
+            # and infinity, and a value at the float's limit draws a centre far out.
             hopeful = pixels.assumed_finite()
             if hopeful.whole and not recipe and _looks_finite(hopeful):
                 labelled = _sample_and_label(hopeful, None, k, source, labels, solver)
-                if labelled.explained is not None:
+                if (
+                    labelled.explained is not None
+                    and np.abs(labelled.classifier.centers).max(initial=0) < _FAR_OUT
+                ):
                     return labelled
             pixels.extent()  # One quick pass, after which the others need not look for NaN.
         return _sample_and_label(pixels, recipe, k, source, labels, solver)
@@ -136,7 +141,7 @@ class KMeans(Method):
 
 
 def _looks_finite(pixels: Pixels) -> bool:
-    return bool(np.isfinite(pixels.sample(min(pixels.size, 2048), pixels.size).array).all())
+    return not is_missing(pixels.sample(min(pixels.size, 2048), pixels.size).array).any()
 
 
 def _sample_and_label(
