@@ -5,6 +5,7 @@ import pytest
 from PIL import Image
 
 import segmeans as sm
+from segmeans._drawing import find_window
 from tests.judge import DTYPES, GREY_METHODS, METHODS, assert_same, method_for
 from tests.objects.masks import ball
 
@@ -330,6 +331,7 @@ def test_the_limit_of_a_float_is_not_counted_or_measured(dtype, limit):
     assert sm.histogram(image)[0].tolist() == [2, 4]
     assert sm.objects([[1, 1, 1]], image).means.tolist() == [3]
     assert sm.segment(image).isolate(image, 0).tolist() == [[4, 2, 4]]
+    assert find_window(image.T, image.dtype, False) == find_window(image.T[1:], image.dtype, False)
 
 
 def test_a_height_map_with_the_limit_as_no_data(data):

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._pixels import Layout
+from .._pixels import Layout, is_missing
 
 
 class Window(NamedTuple):
@@ -32,7 +32,7 @@ def find_window(values: np.ndarray, dtype: np.dtype, bands: bool, spare: float =
     """
     if dtype.kind == "b" or (dtype == np.uint8 and not bands):
         return Window(0, 1 if dtype.kind == "b" else 255)
-    values = values[np.isfinite(values).all(axis=1)].astype(float)
+    values = values[~is_missing(values).any(axis=1)].astype(float)
     if not values.size:
         return Window(0, 1)
     axis = 0 if bands else None  # Each band has a range of its own.
