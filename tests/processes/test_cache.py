@@ -11,7 +11,8 @@ import pytest
 from numba.core.dispatcher import Dispatcher
 
 from segmeans import _kernels
-from segmeans._kernels.runtime.cache import Cache
+from segmeans._kernels.runtime.cache import PRECOMPILED, WHEEL_CPU, WHEEL_FEATURES, Cache
+from segmeans._kernels.runtime.compile import target_has
 
 # Runs a small kernel on some dtypes, and prints how many of those came from the cache.
 PAINT = """
@@ -45,12 +46,89 @@ def block(folder):
 ALL_CACHED = "from segmeans._kernels.runtime.compile import all_cached; print(all_cached())"
 
 
-def test_without_its_source_nothing_is_cached(fresh):
-    assert fresh(ONE + ALL_CACHED).split() == ["0", "True"]
-    compileall.compile_dir(fresh.package, legacy=True, quiet=1)
-    for source in fresh.package.rglob("*.py"):
+def remove_source(python):
+    """Leave only bytecode, as a frozen app has."""
+    compileall.compile_dir(python.package, legacy=True, quiet=1)
+    for source in python.package.rglob("*.py"):
         source.unlink()
-    assert fresh(ONE + ALL_CACHED).split() == ["0", "False"]
+
+
+def test_without_its_source_the_cache_is_still_read_and_written(fresh):
+    assert fresh(ONE) == "0"
+    remove_source(fresh)
+    assert fresh(BOTH + ALL_CACHED).split() == ["1", "True"]
+    assert fresh(BOTH) == "2"
+
+
+@pytest.mark.skipif(os.name != "posix", reason="HOME")
+def test_a_frozen_app_caches_outside_its_own_folder(fresh):
+    remove_source(fresh)
+    frozen = "import sys; sys.frozen = True" + ONE
+    assert fresh(frozen) == "0"
+    assert all(entry.is_relative_to(fresh.environment["HOME"]) for entry in entries(fresh))
+    move(fresh)
+    assert fresh(frozen) == "1"
+
+
+def move(python):
+    elsewhere = python.package.parent / "elsewhere"
+    elsewhere.mkdir()
+    python.package = python.package.rename(elsewhere / "segmeans")
+
+
+def test_a_moved_install_finds_its_cache(fresh, tmp_path):
+    fresh.environment["NUMBA_CACHE_DIR"] = str(tmp_path / "cache")
+    assert fresh(ONE) == "0"
+    move(fresh)
+    assert fresh(ONE) == "1"
+
+
+def test_the_digests_of_bytecode_are_the_same_in_every_process(python):
+    script = """
+        import pkgutil, importlib, segmeans._kernels as kernels
+        from segmeans._kernels.runtime.digests import bytecode_digest
+        for module in pkgutil.walk_packages(kernels.__path__, "segmeans._kernels."):
+            print(bytecode_digest(importlib.import_module(module.name).__name__))
+    """
+    python.environment["PYTHONHASHSEED"] = "1"
+    first = python(script)
+    python.environment["PYTHONHASHSEED"] = "2"
+    assert python(script) == first
+
+
+def pretend(features):
+    """The start of a script for which Numba sees another processor."""
+    return f"""
+import llvmlite.binding as llvm
+llvm.get_host_cpu_name = lambda: "x86-64"
+llvm.get_host_cpu_features = lambda: llvm.targets.FeatureMap(dict.fromkeys({features}, True))
+"""
+
+
+V3 = WHEEL_FEATURES.replace("+", "").split(",")
+
+
+@pytest.mark.skipif(not all(map(target_has, V3)), reason="needs x86-64-v3")
+def test_precompiled_kernels_serve_only_processors_that_can_run_them(fresh):
+    here = dict(fresh.environment)
+    fresh.environment |= {"NUMBA_CPU_NAME": WHEEL_CPU, "NUMBA_CPU_FEATURES": WHEEL_FEATURES}
+    assert fresh(ONE) == "0"
+    fresh.environment = here
+    (shipped,) = entries(fresh)
+    folder = fresh.package / "_kernels" / PRECOMPILED.name
+    folder.mkdir()
+    shipped = shipped.rename(folder / shipped.name)
+
+    assert [fresh(ONE), fresh(pretend([*V3, "avx512f"]) + ONE)] == ["1", "1"]
+    assert entries(fresh) == [shipped]
+    for lacking in "avx2", "movbe":
+        assert fresh(pretend([feature for feature in V3 if feature != lacking]) + ONE) == "0"
+
+    # `--warm-up` passes it over, and what that compiles is then read first.
+    assert fresh("from segmeans._kernels.runtime.compile import *; ignore_precompiled()" + ONE) == "0"
+    reads = "import sys; sys.addaudithook(lambda kind, what: kind == 'open' and print(what[0]))"
+    read = [line for line in fresh(reads + ONE).splitlines() if line.endswith(".nbc")]
+    assert len(read) == 1 and Path(read[0]).parent.name == "__pycache__"
 
 
 def test_no_writable_folder(fresh):
@@ -107,7 +185,8 @@ def test_damaged_files_are_replaced(fresh):
     assert fresh(BOTH) == "2"
 
 
-def test_an_edited_helper_is_never_served_stale(fresh):
+@pytest.mark.parametrize("with_source", [True, False])
+def test_an_edited_helper_is_never_served_stale(fresh, with_source):
     """The edit is two imports and one folder away from the kernel, and keeps the file's size and time."""
     kernels, header = fresh.package / "_kernels", "from ..runtime.compile import helper, kernel\n"
     edited = kernels / "pixels" / "inner.py"
@@ -120,15 +199,22 @@ def test_an_edited_helper_is_never_served_stale(fresh):
     )
     fresh.environment["PYTHONDONTWRITEBYTECODE"] = "1"
     script = "from segmeans._kernels.label.outer import outer; print(outer(), len(outer.stats.cache_hits))"
+    before, source = edited.stat(), edited.read_text()
+    if not with_source:
+        remove_source(fresh)
     assert [fresh(script), fresh(script)] == ["1 0", "1 1"]
-    before = edited.stat()
-    edited.write_text(edited.read_text().replace("return 1", "return 2"))
+    edited.write_text(source.replace("return 1", "return 2"))
     os.utime(edited, ns=(before.st_atime_ns, before.st_mtime_ns))
+    if not with_source:
+        (edited.with_suffix(".pyc")).unlink()
+        remove_source(fresh)
     assert fresh(script) == "2 0"
 
 
 def test_kernels_import_each_other_only_in_the_way_that_the_cache_follows():
     for path in Path(_kernels.__file__).parent.rglob("*.py"):
+        if path.name == "cache.py":  # It holds nothing that is compiled.
+            continue
         for node in ast.walk(ast.parse(path.read_bytes())):
             if isinstance(node, ast.Import | ast.ImportFrom):
                 assert "segmeans" not in ast.unparse(node), path

@@ -10,7 +10,8 @@ from .._arguments import JOBS
 
 _SCRIPT = """
 import sys, segmeans
-from segmeans._kernels.runtime.compile import all_cached
+from segmeans._kernels.runtime.compile import all_cached, ignore_precompiled
+ignore_precompiled()
 segmeans.warm_up(sys.argv[1], jobs=sys.argv[2])
 if not all_cached():
     sys.exit("segmeans: compiled code could not be stored; set NUMBA_CACHE_DIR to a writable folder")
@@ -18,7 +19,7 @@ if not all_cached():
 
 
 def warm_up(words: Sequence[str]) -> int:
-    """Prepare the jobs named, for the dtypes named, and return the exit status.
+    """Compile the jobs named, for the dtypes named and this very processor. Returns the exit status.
 
     Numba compiles on one core, so each job gets a process. They share their kernels through the cache.
     """
@@ -28,9 +29,10 @@ def warm_up(words: Sequence[str]) -> int:
     dtypes = [word for word in dict.fromkeys(words) if word not in JOBS] or ["uint8"]
     waiting = [(dtype, job) for dtype in dtypes for job in jobs]
     running: dict[tuple[str, str], subprocess.Popen[bytes]] = {}
+    cores = usable_cores()
     try:
         while waiting or running:
-            while waiting and len(running) < usable_cores():
+            while waiting and len(running) < cores:
                 task = waiting.pop(0)
                 # In a session of its own, a process prints nothing at Ctrl-C: it is ended from here.
                 running[task] = subprocess.Popen(

@@ -44,7 +44,7 @@ def kernel(function: Function) -> Function:
     dispatcher.compile = _jit_enabled()(dispatcher.compile)
     try:
         dispatcher._cache = Cache(function)
-    except Exception:  # As when the source is absent, so that stale code could not be told.
+    except Exception:  # Numba has changed, or the kernel's module can give neither source nor bytecode.
         _uncached.append(function)
     return dispatcher
 
@@ -55,18 +55,27 @@ def helper(function: Function) -> Function:
 
 
 def routine(function: Function) -> Function:
-    """Like `helper`, but called rather than inlined, which compiles faster when the body is large."""
+    """Like `helper`, but called rather than inlined, which compiles faster when the body is large.
+
+    Pass it only arrays and scalars. A caller that was compiled for wider vectors may share its code.
+    """
     return _dispatcher(function, no_cpython_wrapper=True, _nrt=False)
 
 
 def pasted(other: Function) -> Function:
-    """A copy of a kernel that is compiled only as part of its caller. Otherwise it is compiled twice."""
+    """A copy of a kernel for another kernel to call. It is compiled as part of that caller, and not alone."""
     return _dispatcher(other.py_func, inline="always", no_cpython_wrapper=True)  # type: ignore[attr-defined]
 
 
 def all_cached() -> bool:
     """Whether later processes will find on disk all that this one has compiled."""
     return not (_uncached or Cache.unsaved)
+
+
+def ignore_precompiled() -> None:
+    """From now on, compile for this very processor rather than load the kernels that came with the wheel."""
+    if Cache is not None:
+        Cache.use_precompiled = False
 
 
 @functools.cache
