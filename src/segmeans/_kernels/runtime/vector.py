@@ -107,7 +107,7 @@ def _compress(builder: Any, values: Any, mask: Any) -> Any:
 
 @intrinsic
 def store_chosen(_: Any, array: Any, at: Any, values: Any, mask: Any) -> Any:
-    """Store the lanes where `mask` holds side by side. What follows them, up to a whole vector, is spoilt."""
+    """Store the lanes where `mask` holds side by side. The rest of a whole vector may be overwritten too."""
     if array.layout != "C" or array.dtype != values.lane:
         return None
 

@@ -133,15 +133,23 @@ def convert(context: Any, builder: Any, value: Any, source: VectorOf, target: Ve
     return getattr(builder, name)(value, context.get_value_type(target))
 
 
+def _lowering(emit: Callable[..., Any]) -> Callable[..., Any]:
+    """Adapt ``emit(builder, lane, *vectors)`` to what Numba calls, turning scalar operands into vectors."""
+
+    def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        vector = common_type(*signature.args)
+        return emit(builder, vector.lane, *operands(context, builder, vector, signature.args, args))
+
+    return lower
+
+
 def lanewise(emit: Callable[..., Any]) -> Any:
     """An intrinsic of vectors of one type, or scalars for some, from ``emit(builder, lane, *vectors)``."""
 
     @functools.wraps(emit)
     def function(_: Any, *kinds: Any) -> Any:
         result = common_type(*kinds)
-        return result(*kinds), lambda c, b, _, args: emit(
-            b, result.lane, *operands(c, b, result, kinds, args)
-        )
+        return result(*kinds), _lowering(emit)
 
     # Numba reads the number of arguments from the signature, and skips the first.
     parameters = list(inspect.signature(emit).parameters.values())[1:]
@@ -161,12 +169,8 @@ def _define(function: Any, emit: Callable[..., Any], compares: bool = False) -> 
 
         return typer
 
-    def _lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        vector = common_type(*signature.args)
-        return emit(builder, vector.lane, *operands(context, builder, vector, signature.args, args))
-
     for pair in ((VectorOf, VectorOf), (VectorOf, types.Number), (types.Number, VectorOf)):
-        lower_builtin(function, *pair)(_lower)
+        lower_builtin(function, *pair)(_lowering(emit))
 
 
 def arithmetic(*names: str | None) -> Callable[..., Any]:
