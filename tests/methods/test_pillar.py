@@ -288,10 +288,11 @@ def test_dask_denoises_across_block_borders(image, chunks):
     mask = np.random.default_rng(0).random(GREY.shape) > 0.1
     eager = sm.segment(image, 3, method="pillar", mask=mask)
     lazy = sm.segment(da.from_array(image, chunks + image.shape[2:]), 3, method="pillar", mask=mask)
-    for name in ("noise", "means", "gains"):  # Every pixel counted once, with its true neighbours.
-        assert getattr(lazy.model._classifier.rule.recipe, name) == pytest.approx(
-            getattr(eager.model._classifier.rule.recipe, name), rel=1e-4
-        )
+    found, expected = (result.model._classifier.rule.recipe for result in (lazy, eager))
+    assert found.noise == pytest.approx(
+        expected.noise, rel=1e-4
+    )  # Each pixel once, with its true neighbours.
+    assert found.gains == pytest.approx(expected.gains, rel=0.02)  # These come from the sample.
     labels = lazy.labels.compute()
     np.testing.assert_array_equal(labels, lazy.model.segment(image, mask=mask).labels)
     np.testing.assert_allclose(lazy.centers, class_means(image[mask], labels[mask]))
@@ -301,9 +302,11 @@ def test_dask_denoises_across_block_borders(image, chunks):
 def test_dask_without_a_pixel_or_without_denoising():
     lazy, method = da.from_array(GREY, 100), Pillar(denoise=False)
     assert sm.segment(lazy, 3, method="pillar", mask=np.zeros(GREY.shape)).k == 0
-    np.testing.assert_array_equal(
-        sm.fit(lazy, 3, method=method).thresholds, sm.fit(GREY, 3, method=method).thresholds
-    )
+    result = sm.segment(lazy, 3, method=method)
+    labels = result.labels.compute()
+    np.testing.assert_array_equal(labels, np.digitize(GREY, result.thresholds, right=True))
+    np.testing.assert_allclose(result.centers, class_means(GREY.ravel(), labels.ravel()))
+    assert agreement(labels, sm.segment(GREY, 3, method=method).labels) > 0.99
 
 
 @pytest.mark.parametrize(

@@ -168,11 +168,13 @@ class _Leaves:
         self._tree = planes, grid, boxes, edges, radii, weighted
 
     def reorder(self, state: np.ndarray) -> None:
-        """Put `state` in the leaves' order. Of a large leaf, whose points are equal, leave only the first."""
-        state[:, : self.order.size] = state.take(self.order, axis=1)
+        """Put `state` in the leaves' order. A large leaf's points are equal, so only its first is kept."""
+        for row in state:
+            row[: self.order.size] = row[self.order]
         for leaf in np.flatnonzero(np.diff(self._edges) > self._most):
-            span = slice(*self._edges[leaf : leaf + 2])
-            state[:, span][:, self.order[span] != self.order[span].min()] = -np.inf
+            start, stop = self._edges[leaf : leaf + 2]
+            first = start + self.order[start:stop].argmin()
+            state[:, start:first] = state[:, first + 1 : stop] = -np.inf
 
     def best(self, state: np.ndarray, enough: float) -> int:
         """See `best_point`."""

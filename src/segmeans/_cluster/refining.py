@@ -55,12 +55,13 @@ class Band:
         changes = np.zeros((len(start), dims + 2))  # In the classes' coordinates and sizes, since the pass.
         centers, sums, filled = start, residuals, np.count_nonzero(residuals[:, -1])
         for done in range(most):
-            moved, drifts = move(start, sums), np.sort(np.linalg.norm(centers - start, axis=1))
+            moved = move(start, sums)
+            drifts = sorted(np.sqrt(np.square(centers - start).sum(axis=1)).tolist())  # Since the pass.
             if np.count_nonzero(sums[:, -1]) < filled or drifts[-1] > self.width:
                 return moved, done, False
             # A pixel outside the band changes class only if two centres together have moved by its margin.
             if converged(centers, moved):
-                return centers, done, drifts[-2:].sum() < 0.999 * self.width
+                return centers, done, sum(drifts[-2:]) < 0.999 * self.width
             centers = rounded(moved)
             assign_all(points, centers, labels, changes)
             sums = residuals + changes[:, :-1]
@@ -138,10 +139,9 @@ def sweep(
     centers: np.ndarray,
     labels: np.ndarray,
     band: Band | None = None,
-    own: Pixels | None = None,
     stored: dict[int, tuple[np.ndarray, np.ndarray]] | None = None,
 ) -> np.ndarray:
-    """Label every pixel, or those that `own` keeps, and fill the `band`.
+    """Label every pixel, and fill the `band`.
 
     `stored` keeps the features and `keep` of the first blocks for later passes.
     Returns (k, dims + 1): for each class, the sum of its features less its centre, then its size.
@@ -157,7 +157,6 @@ def sweep(
             if stored is not None and stop * dims <= _MOST_STORED:
                 stored[start] = new_planes(dims, stop - start, np.float32), keep
                 stored[start][0][:] = room[:dims]
-        keep = keep if own is None else own.block(start, stop)[1]
         if band is None:
             label_planes(planes, keep, centers, some, np.zeros(k, np.int64), np.inf)
             return class_sums(planes, some, table), start, np.empty(0)

@@ -1,4 +1,4 @@
-"""Fitting a Dask image: a summary of each block, a tree sum, and one fit, which Pillar then refines."""
+"""Fitting a Dask image: a summary of each block, a tree sum, and one fit."""
 
 import functools
 from collections.abc import Callable
@@ -9,7 +9,7 @@ from .._pixels import Pixels
 from ..methods import Method, Pillar, find_method
 from .blocks import Blocks, read_blocks, refuse_out
 from .labelling import label_lazily
-from .pillar import refine_pillar
+from .pillar import with_true_means
 
 
 def segment_blocks(image: Any, k: int, method: Any, options: tuple[Any, ...], out: Any) -> Segmentation:
@@ -40,9 +40,10 @@ def fit_blocks(blocks: Blocks, method: Method, k: int) -> tuple[Classifier, Any]
     source = find_source(blocks)
     summary = summarise_blocks(blocks, method, k, source)
     classifier = method.solve(summary, k, source)
-    if isinstance(method, Pillar):
+    # With one class, or with a class for each value, the centres are exact already.
+    if isinstance(method, Pillar) and 1 < k < len(summary.distinct):
         total = functools.partial(_total, blocks, method.halo, source.origin)
-        classifier = refine_pillar(total, method, summary, classifier)
+        classifier = with_true_means(total, classifier)
     return classifier, summary
 
 

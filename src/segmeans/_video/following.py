@@ -12,7 +12,7 @@ from .._cluster.search import search
 from .._model import Classifier, Labelled, Source
 from .._model.rules import NearestCenter
 from .._pixels import Pixels
-from .._summaries.levels import Levels
+from .._summaries.levels import Levels, distinct_levels
 from .._summaries.points import Points
 from ..features.recipe import Recipe
 from ..methods import KMeans, Method, Optimal, Pillar
@@ -42,10 +42,28 @@ def _follow_levels(
     method: Method, pixels: Pixels, k: int, source: Source, labels: np.ndarray, previous: Classifier
 ) -> Labelled:
     levels = method.summarise(pixels, k, source)
-    chosen = keep_ids(method.solve(levels, k, source), previous)
-    if previous.k == chosen.k and stays(_error(levels, previous), _error(levels, chosen)):
-        chosen = previous._replace(source=source)
+    chosen = _steadier(levels, method.solve(levels, k, source), previous)
     return Labelled(chosen, chosen.label(pixels, labels), method.explain(levels, chosen))
+
+
+def _follow_pillar(
+    method: Pillar, pixels: Pixels, k: int, source: Source, labels: np.ndarray, previous: Classifier
+) -> Labelled:
+    if not method.gives_thresholds(source):
+        return follow_pillar(method, pixels, k, source, labels, previous)
+    fresh = method.segment(pixels, k, source, labels).classifier
+    kept = pixels.kept()
+    sample = pixels.sample(method.reduced_size(kept), kept)
+    chosen = _steadier(distinct_levels(sample, 0, sample.size), fresh, previous)
+    return Labelled(chosen, chosen.label(pixels, labels))
+
+
+def _steadier(levels: Levels, fresh: Classifier, previous: Classifier) -> Classifier:
+    """The `previous` thresholds, unless the `fresh` ones are clearly better for these levels."""
+    fresh = keep_ids(fresh, previous)
+    if previous.k == fresh.k and stays(_error(levels, previous), _error(levels, fresh)):
+        return previous._replace(source=fresh.source)
+    return fresh
 
 
 def _error(levels: Levels, classifier: Classifier) -> float:
@@ -87,5 +105,5 @@ def _track_points(
 _FOLLOWERS: dict[type[Method], Callable[..., Labelled]] = {
     Optimal: _follow_levels,
     KMeans: _follow_kmeans,
-    Pillar: follow_pillar,
+    Pillar: _follow_pillar,
 }

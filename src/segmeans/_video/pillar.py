@@ -6,48 +6,26 @@ from dataclasses import replace
 import numpy as np
 
 from .._cluster.lloyd import Fit, nearest_centers, pad_centers
-from .._kernels.summaries.levels import run_means
 from .._model import Classifier, Labelled, Source
 from .._model.rules.nearest import NearestFeature, label_nearest
 from .._pixels import Pixels
-from .._summaries.levels import Levels, count_levels
 from .._summaries.reservoir import as_pixels
 from .._summaries.survey import Tally
 from ..features.recipe import Recipe
 from ..methods import Pillar
 from ..methods._pillar.classes import Classes, Scene, arranged, filled, in_order
-from ..methods._pillar.levels import LevelFit
 from .ids import ids_by_points, keep_ids, with_ids
-from .keep_or_move import holds_up, stays, track
+from .keep_or_move import stays, track
 
 
 def follow_pillar(
     method: Pillar, pixels: Pixels, k: int, source: Source, labels: np.ndarray, previous: Classifier
 ) -> Labelled:
-    if not method.by_levels(source):
-        labelled = method.segment(pixels, k, source, labels, functools.partial(_track_classes, previous))
-        if isinstance(labelled.classifier.rule, NearestFeature):
-            return labelled
-        classifier = keep_ids(labelled.classifier, previous)  # The frame has at most k values.
-    elif (levels := count_levels(pixels, k)).values.size <= k:
-        classifier = keep_ids(method.solve(levels, k, source), previous)
-    else:
-        fresh = method.fit_levels(levels, k)
-        classifier = fresh.classifier(source, _track_thresholds(fresh, k, previous))
+    labelled = method.segment(pixels, k, source, labels, functools.partial(_track_classes, previous))
+    if isinstance(labelled.classifier.rule, NearestFeature):
+        return labelled
+    classifier = keep_ids(labelled.classifier, previous)  # The frame has at most k values.
     return Labelled(classifier, classifier.label(pixels, labels))
-
-
-def _track_thresholds(fresh: LevelFit, k: int, previous: Classifier) -> np.ndarray:
-    def error(thresholds: np.ndarray) -> float:
-        edges = fresh.edges(thresholds)
-        return features.error(np.repeat(run_means(*features, edges), np.diff(edges)))
-
-    before, features = previous.rule.thresholds, Levels(fresh.features, fresh.levels.counts)
-    if before is None or previous.k != k or not np.diff(fresh.edges(before)).all():
-        return fresh.thresholds(fresh.fit)
-    warm = fresh.refine(run_means(*features, fresh.edges(before)))
-    moved = fresh.thresholds(warm if holds_up(warm.error, fresh.fit.error) else fresh.fit)
-    return before if stays(error(before), error(moved)) else moved
 
 
 def _track_classes(previous: Classifier, scene: Scene, fresh: Fit) -> Classes:
@@ -61,7 +39,10 @@ def _track_classes(previous: Classifier, scene: Scene, fresh: Fit) -> Classes:
 
 
 def _track_centers(scene: Scene, fresh: Fit, previous: Classifier) -> tuple[Recipe, np.ndarray]:
-    """Fill the labels, by the recipe and centres returned: the `previous` ones if moving gains little."""
+    """Label the frame. Returns the recipe and the centres that were used.
+
+    They are the `previous` frame's if moving the centres would gain little.
+    """
     recipe, rule = scene.recipe, previous.rule
     if not isinstance(rule, NearestFeature):  # The last frame had at most k values: keep only its ids.
         anchors = recipe.features_of(as_pixels(previous.centers))
@@ -77,7 +58,8 @@ def _track_centers(scene: Scene, fresh: Fit, previous: Classifier) -> tuple[Reci
         may_stay = alike and len(fresh.centers) == scene.wanted <= previous.k
         if fit.iterations or not may_stay:
             centers = scene.refine(fit.centers)
-            # A fit to the reduced image looks too good there, so the refined centres have the last word.
+            # Centres that were fitted to the reduced image would flatter themselves on it. So compare the
+            # old ones with those that were refined on every pixel.
             old, new = (nearest_centers(scene.reduced, some).error for some in (anchors, centers))
             if not (may_stay and stays(old, new)):
                 return recipe, centers

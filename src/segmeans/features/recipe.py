@@ -3,7 +3,7 @@
 import math
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,7 +19,7 @@ _FLAGS = {"native": 0, "hsv": HSV, "hsl": HSL, "lab": LAB, "hybrid": HSL | LAB}
 HUES = ("circular", "linear")
 NORMALIZATIONS = ("softmax", "zscore", None)
 SPREAD = 10  # The paper's λ: the standard deviations over which softmax is about linear.
-_WHITE = {"uint8": 255.0, "uint16": 65535.0}
+_WHITE = {"B": 255.0, "H": 65535.0}  # Of uint8 and uint16.
 _OVERSHOOT = 0.25  # Resampling and sharpening leave values this far outside the range. They are clipped.
 _SET_WHITE = (
     "the value of white, as in method=sm.methods.Pillar(max_value=255); "
@@ -29,14 +29,24 @@ _SET_WHITE = (
 Numbers = tuple[float, ...]
 
 
+class _Tables(NamedTuple):
+    """A recipe as the kernels take it."""
+
+    loading: np.ndarray  # Each channel's scale, then each one's offset.
+    noise: np.ndarray
+    space: int  # The flags of `transform`.
+    white: float
+    scaling: np.ndarray  # Each feature's mean, then each one's gain.
+
+
 @dataclass(frozen=True)
 class Recipe:
     """Plain data that maps pixels to float32 features, in four steps.
 
     Attributes
     ----------
-    lows, highs : for each channel, the range that is moved to start at 0 and `scales` to end near 1
-    noise : for each channel so scaled, the variance for a 3 × 3 Wiener filter; or None for no filter
+    lows, highs : each channel's range, which is shifted to start at 0, then scaled to end near 1
+    noise : the variance of each scaled channel's noise, for a 3 × 3 Wiener filter; or None for no filter
     space, hue, max_value : the colour space; for any but "native", the range runs from black to white
     means, gains, squash : a feature becomes ``(feature - mean) * gain``, or the logistic function of that
     fingerprint : statistics by which the image that it was fitted on can be recognised; not saved
@@ -69,28 +79,28 @@ class Recipe:
 
     @cached_property
     def scales(self) -> np.ndarray:
-        """Powers of two, so that whole numbers stay exact."""
+        """Each channel's factor. It is a power of two, so that whole numbers stay exact."""
         spans = (high - low for low, high in zip(self.lows, self.highs, strict=True))
         return np.array([2.0 ** min(-math.frexp(s)[1] if s < math.inf else -1025, 1023) for s in spans])
 
     @cached_property
-    def _tables(self) -> tuple[np.ndarray, np.ndarray, tuple[Any, ...]]:
-        """The kernels' arguments for loading, filtering and transforming."""
-        offsets = [low * scale for low, scale in zip(self.lows, self.scales.tolist(), strict=True)]
+    def _tables(self) -> _Tables:
+        scales = self.scales.tolist()
+        offsets = [low * scale for low, scale in zip(self.lows, scales, strict=True)]
         flags = _FLAGS[self.space] | (CIRCULAR if self.hue == "circular" else 0)
-        white = (self.max_value or 0.0) * float(self.scales[0])
-        arguments = flags, white, np.array([self.means, self.gains]), self.squash
-        return np.array([self.scales, offsets]), np.array(self.noise or ()), arguments
+        white = (self.max_value or 0.0) * scales[0]
+        scaling = np.array([self.means, self.gains])
+        return _Tables(np.array([scales, offsets]), np.array(self.noise or ()), flags, white, scaling)
 
     def fill(self, pixels: Pixels, start: int, stop: int, planes: np.ndarray) -> np.ndarray:
         """Write features of pixels `start` to `stop` to the first `dims` rows, and return their `keep`."""
-        loading, noise, arguments = self._tables
+        tables = self._tables
         if self.noise is None or not has_neighbours(pixels):
             values, keep = pixels.block(start, stop)
-            load_channels(values, pixels.bands, loading, planes, 0)
+            load_channels(values, pixels.bands, tables.loading, planes, 0)
         else:
-            keep, _ = self._filter(pixels, start, stop, noise, planes)
-        transform(planes, stop - start, *arguments)
+            keep, _ = self._filter(pixels, start, stop, tables.noise, planes)
+        transform(planes, stop - start, tables.space, tables.white, tables.scaling, self.squash)
         return keep
 
     def features_of(self, colours: Pixels) -> np.ndarray:
@@ -105,7 +115,7 @@ class Recipe:
         return self._filter(pixels, start, stop, np.empty(0), planes)[0]
 
     def denoising(self, pixels: Pixels, kept: int) -> "Recipe":
-        """With a Wiener filter whose noise is the mean local variance of these `kept` pixels."""
+        """This recipe with a Wiener filter, whose noise is the mean local variance of the `kept` pixels."""
 
         def job(start: int, stop: int) -> np.ndarray:
             return self._filter(pixels, start, stop, np.empty(0), np.empty((0, 0), np.float32))[1]
@@ -123,7 +133,8 @@ class Recipe:
         count, depth, bands = stop - start, pixels.depth, pixels.bands
         if not count:
             return EVERY_PIXEL, np.zeros(depth)
-        # (first pixel, pixels, place): the range and the rows around it, in one piece unless they are long.
+        # The filter needs the pixels above and below the range too. If a row is much longer than the range,
+        # those are loaded as separate pieces. A piece is its first pixel, its size, and its place in `raw`.
         stride = 0 if height == 1 else min(width, count + 2)
         if stride in (0, width):
             pieces = [(start - stride - 1, count + 2 * stride + 2, 0)]
@@ -134,7 +145,7 @@ class Recipe:
             low, high = max(first, 0), min(first + size, pixels.size)
             if low < high:
                 values, keep = pixels.block(low, high)
-                load_channels(values, bands, self._tables[0], raw, place + low - first)
+                load_channels(values, bands, self._tables.loading, raw, place + low - first)
                 if keep.size:
                     blank(raw, depth, place + low - first, keep)
                     holes = True
@@ -142,7 +153,7 @@ class Recipe:
         return keep[start - low : stop - low], sums
 
     def normalised(self, moments: np.ndarray, normalize: str | None) -> "Recipe":
-        """With this normalisation, from the moments of the features as they are now."""
+        """This recipe with a normalisation added, given the `moments` of its features without one."""
         if normalize is None:  # Only undo the channels' different scales.
             varied = np.not_equal(self.lows, self.highs)
             with np.errstate(under="ignore"):
@@ -163,34 +174,47 @@ class Recipe:
         return replace(self, means=means, gains=tuple(gains.tolist()), squash=normalize == "softmax")
 
     def normalise(self, planes: np.ndarray, count: int) -> None:
-        """Apply the last step alone, in place."""
-        transform(planes, count, 0, *self._tables[2][1:])
+        """Normalise, in place, features that have been through the other steps."""
+        transform(planes, count, 0, 0.0, np.array([self.means, self.gains]), self.squash)
 
     def adopt(self, other: "Recipe", features: np.ndarray) -> np.ndarray:
-        """The (points, dims) `features` of another normalisation of the same space, in this one."""
+        """Convert (points, dims) `features` from another recipe's normalisation of the same space to ours."""
         if other.squash:
             features = np.clip(features, 1e-18, 1 - 1e-16)
             features = np.log(features / (1 - features))
         with np.errstate(all="ignore"):
             plain = np.where(other.gains, features / other.gains, 0) + other.means
             if self.space == "native":
-                plain = (plain + other._tables[0][1]) * (self.scales / other.scales) - self._tables[0][1]
+                plain = self._rescaled(other, plain)
             features = np.clip(np.nan_to_num((plain - self.means) * self.gains), -(2.0**30), 2.0**30)
             return 1 / (1 + np.exp(-features)) if self.squash else features
 
+    def values_of(self, features: np.ndarray) -> np.ndarray:
+        """The (points, channels) values that have these `features`, in the native space."""
+        plain = replace(self, means=(0.0,) * self.dims, gains=(1.0,) * self.dims, squash=False)
+        scales, offsets = self._tables.loading
+        with np.errstate(over="ignore", under="ignore"):
+            return (plain.adopt(self, features) + offsets) / scales
+
     def convert_moments(self, other: "Recipe", moments: np.ndarray) -> np.ndarray:
-        """The `moments` of another recipe's features before normalising, on this one's ranges."""
+        """Convert the `moments` of unnormalised features from another recipe's ranges to ours."""
         if self.space != "native":
             return moments
         with np.errstate(all="ignore"):
-            factors, converted = self.scales / other.scales, moments.copy()
+            converted = moments.copy()
             for row in (MEAN, LOW, HIGH):
-                converted[row] = (moments[row] + other._tables[0][1]) * factors - self._tables[0][1]
+                converted[row] = self._rescaled(other, moments[row])
+            factors = self.scales / other.scales
             converted[SQUARES] = np.nan_to_num(moments[SQUARES] * factors * factors)
         return converted
 
+    def _rescaled(self, other: "Recipe", channels: np.ndarray) -> np.ndarray:
+        """Channels that were scaled by another recipe's ranges, as this one would have scaled them."""
+        (scales, offsets), (other_scales, other_offsets) = self._tables.loading, other._tables.loading
+        return (channels + other_offsets) * (scales / other_scales) - offsets
+
     def covering(self, other: "Recipe") -> "Recipe":
-        """With ranges that cover another image's too."""
+        """This recipe with its ranges widened to cover another's."""
         lows, highs = tuple(map(min, self.lows, other.lows)), tuple(map(max, self.highs, other.highs))
         return replace(self, lows=lows, highs=highs)
 
@@ -261,12 +285,12 @@ def colour_recipe(
             f"space is {space!r}, which needs red, green and blue, but the image has {pixels.depth} bands; "
             "pass space='native', or channels='rgb' or 'bgr' if it is colour"
         )
-    if max_value is None and dtype.kind != "f" and dtype.name not in _WHITE:
+    if max_value is None and dtype.kind != "f" and dtype.char not in _WHITE:
         raise ValueError(
             f"max_value is not set, and an image of dtype {dtype.name} has no usual white, which "
             f"space={space!r} needs; pass space='native', or {_SET_WHITE}"
         )
-    white, black = float(max_value or _WHITE.get(dtype.name, 1)), float(-pixels.origin)
+    white, black = float(max_value or _WHITE.get(dtype.char, 1)), float(-pixels.origin)
     recipe = Recipe(space, hue, white, (black,) * 3, (black + white,) * 3)
     recipe.check(pixels)
     return recipe

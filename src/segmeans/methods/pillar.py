@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
@@ -13,13 +12,11 @@ from .._cluster.refining import LLOYD_TOLERANCE, MOST_ITERATIONS
 from .._kernels.cluster.pillar_points import ALPHA, BETA
 from .._model import Classifier, Labelled, Source, label_dtype
 from .._pixels import Pixels
-from .._summaries.levels import Levels, add_levels, count_levels
 from .._summaries.points import Points
 from .._summaries.reservoir import Reservoir, add_reservoirs, fill_reservoir
 from .._summaries.survey import distinct_values, measure_features, plain_recipe
 from ..features.recipe import NORMALIZATIONS, Recipe, check_space, has_neighbours
 from ._pillar.classes import Classes, Scene, class_for_each, refine_classes
-from ._pillar.levels import LevelFit
 from ._pillar.sample import solve_sample
 from .base import Method
 
@@ -78,11 +75,10 @@ class Pillar(Method):
         self, pixels: Pixels, k: int, source: Source, labels: np.ndarray, refine: Refine = refine_classes
     ) -> Labelled:
         """The paper's six steps. Features are never stored: a `Recipe` computes them anew in each pass."""
-        if self.by_levels(source):
-            return super().segment(pixels, k, source, labels)
         # Step 2, the colour space, comes first in the recipe, as the filter works on its scale.
         recipe = plain_recipe(pixels, source.dtype, self.space, self.hue, self.max_value)
-        values, kept = distinct_values(pixels, k + 1), pixels.kept()
+        values = distinct_values(pixels, k + 1)
+        kept = pixels.kept()
         positions = pixels.spread(self.reduced_size(kept), kept)  # Step 4, the reduced image.
         if recipe is None or not positions.size or len(values) <= k:
             classifier = class_for_each(values[:k], k, source)
@@ -92,7 +88,11 @@ class Pillar(Method):
         classes = refine(*self.cluster(pixels, pixels, filtering, positions, k, labels))
         if classes.spoilt_by_filter(k):
             plain = refine(*self.cluster(pixels, pixels, recipe, positions, k, labels))
+            # Keep the first fingerprint, which is the one that a repeat of this frame will be known by.
             classes = plain._replace(recipe=replace(plain.recipe, fingerprint=classes.recipe.fingerprint))
+        if self.gives_thresholds(source):
+            classifier = classes.between_thresholds(k, source)
+            return Labelled(classifier, classifier.label(pixels, labels))
         return Labelled(classes.classifier(k, source), classes.counts)
 
     def cluster(
@@ -104,12 +104,13 @@ class Pillar(Method):
         k: int,
         labels: np.ndarray,
     ) -> tuple[Scene, Fit]:
-        """Cluster the reduced image, which leaves only refining. The arguments are as in `Scene`."""
+        """Steps 3, 5 and the first half of 6. The arguments are as in `Scene`."""
         # Step 3, normalising by every pixel. The same pass gathers the reduced image.
         moments, planes = measure_features(pixels, pixels, recipe, positions)
         recipe = recipe.normalised(moments, self.normalize)
         recipe.normalise(planes, positions.size)
-        reduced, rows = Points(planes, positions.size, recipe.dims, False), planes[:, : positions.size].T
+        reduced = Points(planes, positions.size, recipe.dims, False)
+        rows = planes[:, : positions.size].T
         # Step 5, the pillars.
         pillars = find_pillars(rows, k, None, self.alpha, self.beta).indices
         # Step 6, k-means: here on the reduced image, and then in `refine` on every pixel.
@@ -118,14 +119,14 @@ class Pillar(Method):
         return Scene(pixels, replace(recipe, fingerprint=seen), originals, reduced, positions, k, labels), fit
 
     def fit(self, pixels: Pixels, k: int, source: Source) -> Classifier:
-        """As `segment` does: from a sample, k-means could settle on other classes."""
+        """The classes that `segment` finds. Fitted on a sample, k-means could settle on different ones."""
         return self.segment(pixels, k, source, np.empty(pixels.size, label_dtype(k))).classifier
 
     def reduced_size(self, kept: int) -> int:
         return min(max(round(kept * self.fraction), _FEWEST), _MOST, kept)
 
-    def by_levels(self, source: Source) -> bool:
-        """Whether a grey value alone decides the label, so that the levels can stand for the pixels."""
+    def gives_thresholds(self, source: Source) -> bool:
+        """Whether a pixel's grey value alone decides its label."""
         return source.layout.depth == 1 and not self.denoise
 
     # Many images, or the parts of one, are read once: the steps then run on a sample of their pixels.
@@ -134,31 +135,23 @@ class Pillar(Method):
     def halo(self) -> int:
         return int(self.denoise)
 
-    def summarise(self, pixels: Pixels, k: int, source: Source) -> Reservoir | Levels:
+    def summarise(self, pixels: Pixels, k: int, source: Source) -> Reservoir:
         return self.summarise_part(pixels, pixels, k, source)
 
-    def summarise_part(self, pixels: Pixels, own: Pixels, k: int, source: Source) -> Reservoir | Levels:
-        if self.by_levels(source):
-            return count_levels(own, k)
+    def summarise_part(self, pixels: Pixels, own: Pixels, k: int, source: Source) -> Reservoir:
         recipe = plain_recipe(pixels, source.dtype, self.space, self.hue, self.max_value)
         return fill_reservoir(pixels, own, recipe, k, self.denoise)
 
-    def add(self, a: Any, b: Any, k: int) -> Reservoir | Levels:
-        return add_levels(a, b) if isinstance(a, Levels) else add_reservoirs(a, b, k)
+    def add(self, a: Reservoir, b: Reservoir, k: int) -> Reservoir:
+        return add_reservoirs(a, b, k)
 
-    def solve(self, summary: Reservoir | Levels, k: int, source: Source) -> Classifier:
-        if len(values := summary.values[:, None] if isinstance(summary, Levels) else summary.distinct) <= k:
-            return class_for_each(values, k, source)
-        if isinstance(summary, Levels):
-            return self.fit_levels(summary, k).classifier(source)
-        classes = self.fit_sample(summary, k, summary.windows > 0)
+    def solve(self, summary: Reservoir, k: int, source: Source) -> Classifier:
+        if len(summary.distinct) <= k:
+            return class_for_each(summary.distinct, k, source)
+        size = self.reduced_size(summary.population)
+        classes = solve_sample(summary, k, summary.windows > 0, size, self.cluster)
         if classes.spoilt_by_filter(k):
-            classes = self.fit_sample(summary, k, False)
+            classes = solve_sample(summary, k, False, size, self.cluster)
+        if self.gives_thresholds(source):
+            return classes.between_thresholds(k, source)
         return classes.classifier(k, source)
-
-    def fit_levels(self, levels: Levels, k: int) -> LevelFit:
-        size = self.reduced_size(int(levels.counts.sum()))
-        return LevelFit(levels, k, self.normalize, size, self.alpha, self.beta)
-
-    def fit_sample(self, sample: Reservoir, k: int, denoise: bool) -> Classes:
-        return solve_sample(sample, k, denoise, self.reduced_size(sample.population), self.cluster)

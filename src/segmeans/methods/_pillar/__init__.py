@@ -1,1 +1,1 @@
-"""What `Pillar` does beyond its paper: ordering the classes, and standing a summary in for the pixels."""
+"""What `Pillar` does beyond its paper: ordering the classes, and fitting a sample of many images."""

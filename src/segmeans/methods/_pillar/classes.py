@@ -8,11 +8,11 @@ import numpy as np
 from ..._cluster.lloyd import Fit, pad_centers
 from ..._cluster.refining import refine
 from ..._model import Classifier, Source
+from ..._model.rules import Thresholds
 from ..._model.rules.nearest import NearestFeature, label_nearest
 from ..._pixels import Pixels
 from ..._summaries.points import Points
-from ..._summaries.reservoir import as_pixels
-from ..._summaries.survey import Tally, tally_classes, values_at
+from ..._summaries.survey import Tally, tally_classes
 from ...features.recipe import Recipe
 from ..base import dark_to_light
 
@@ -26,11 +26,21 @@ class Classes(NamedTuple):
     counts: np.ndarray
 
     def spoilt_by_filter(self, k: int) -> bool:
-        """Whether the filter may have cost a class: by making values equal, or one value into several."""
+        """Whether the image was filtered and has fewer than k classes, which the filter may have caused."""
         return self.recipe.noise is not None and int(np.count_nonzero(self.counts)) < k
 
     def classifier(self, k: int, source: Source) -> Classifier:
         return Classifier("pillar", k, source, self.colours, NearestFeature(self.features, self.recipe))
+
+    def between_thresholds(self, k: int, source: Source) -> Classifier:
+        """For one channel without the filter: the same classes, cut at the values halfway between centres."""
+        middles = (self.features[:-1] + self.features[1:]) / 2
+        thresholds = self.recipe.values_of(middles)[:, 0]
+        # However the features were rounded, each class must contain its own mean.
+        means = self.colours[:, 0]
+        with np.errstate(under="ignore"):
+            thresholds = np.clip(thresholds, means[:-1], np.nextafter(means[1:], -np.inf))
+        return Classifier("pillar", k, source, self.colours, Thresholds(thresholds))
 
 
 class Scene(NamedTuple):
@@ -64,8 +74,9 @@ class Scene(NamedTuple):
 def refine_classes(scene: Scene, fit: Fit) -> Classes:
     """Refine at full size, sort the classes, and drop the empty."""
     # Sorting by the reduced image's colours first nearly always spares labelling the image again.
-    values, labels = values_at(scene.originals, scene.positions), fit.labels[: scene.reduced.size]
-    tally = tally_classes(as_pixels(values), labels.astype(scene.labels.dtype), len(fit.centers))
+    colours = scene.originals.like(scene.originals.take(scene.positions))
+    labels = fit.labels[: scene.reduced.size].astype(scene.labels.dtype)
+    tally = tally_classes(colours, labels, len(fit.centers))
     centers = scene.refine(fit.centers[occupied_in_order(tally)])
     return arranged(scene, scene.recipe, centers, scene.tally(len(centers)), occupied_in_order)
 
@@ -74,7 +85,9 @@ def arranged(
     scene: Scene, recipe: Recipe, centers: np.ndarray, tally: Tally, arrange: Callable[[Tally], np.ndarray]
 ) -> Classes:
     """Keep the classes that `arrange` lists, in its order, and bring the labels up to date."""
-    recounts = 3  # Ties between classes could swap them for ever, so only so many are allowed.
+    recounts = (
+        3  # Classes with tied means could swap places for ever, so their means are redone only so often.
+    )
     while not np.array_equal(order := arrange(tally), np.arange(len(centers))):
         recounts += len(order) < len(centers)
         centers, sizes, colours = centers[order], tally.counts[order], tally.means[order]
@@ -88,13 +101,13 @@ def arranged(
 
 
 def occupied_in_order(tally: Tally) -> np.ndarray:
-    """Those of `in_order` that have pixels."""
+    """The classes that `in_order` lists, less those that have no pixel."""
     order = in_order(tally)
     return order[tally.counts[order] > 0]
 
 
 def in_order(tally: Tally) -> np.ndarray:
-    """The classes from dark to light; of any that have the same colour, only the largest."""
+    """The classes from dark to light. Where several share a colour, only the largest is listed."""
     order = dark_to_light(tally.means)
     colours = tally.means[order]
     firsts = np.concatenate(([True], (colours[1:] != colours[:-1]).any(axis=1)))[: order.size]
@@ -102,10 +115,10 @@ def in_order(tally: Tally) -> np.ndarray:
 
 
 def filled(tally: Tally, colours: np.ndarray) -> Tally:
-    """With these `colours` for the classes that are empty."""
+    """The tally, with each empty class given its row of `colours` as its mean."""
     return Tally(tally.counts, np.where(tally.counts[:, None], tally.means, colours), False)
 
 
 def class_for_each(values: np.ndarray, k: int, source: Source) -> Classifier:
-    """For an image with at most k distinct (values, channels), which leaves nothing to cluster."""
+    """One class for each row of `values`, for an image that has no more than k distinct values."""
     return Classifier.of("pillar", k, source, values[dark_to_light(values)] + 0.0)
