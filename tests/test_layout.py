@@ -8,9 +8,18 @@ import segmeans
 
 PACKAGE = Path(segmeans.__file__).parent
 LAYERS = [
-    *("_kernels", "_arguments", "_threads", "_pixels", "features", "_summaries", "_cluster", "_drawing"),
-    *("_objects", "_model", "methods", "_segment", "_dask", "_video", "_foreground", "_regions", "metrics"),
-    *("_memory", "_warm_up", "compat", "cli", "__main__"),
+    *("_kernels", "_arguments", "_threads", "_pixels", "_rehearsal", "features", "_summaries", "_cluster"),
+    *(
+        "_drawing",
+        "_objects",
+        "_model",
+        "methods",
+        "_segment",
+        "_dask",
+        "_video",
+        "_foreground",
+    ),
+    *("_regions", "metrics", "_memory", "compat", "_warm_up", "cli", "__main__"),
 ]
 # Dask is optional, so each public function that takes its arrays enters `_dask` once it has met one.
 DEFERRED = {("_model.model", "_dask"), ("_segment", "_dask")}

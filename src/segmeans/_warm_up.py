@@ -1,19 +1,27 @@
-"""Compiling ahead of the first frame."""
+"""The calls that make up each job. `warm_up` rehearses them, and `make wheel` ships what that compiles."""
 
-from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from collections.abc import Callable, Iterable
+from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
 
+from . import features
 from ._arguments import JOBS, choice
+from ._cluster.kmeans import kmeans
+from ._cluster.pillars import pillar
 from ._foreground import foreground
+from ._model import Model
 from ._objects import objects
 from ._pixels.arrays import check_dtype
 from ._regions import regions
-from ._segment import segment
+from ._rehearsal import WHITE, Kind, StandIn, rehearse
+from ._segment import histogram, segment
 from ._video import Segmenter
+from .compat import cv2, skimage
 from .methods import EAM, KMeans, Method, Optimal, Pillar
+
+_SIDE = 72  # Some kernels are used only for more than 4,096 pixels.
 
 
 def warm_up(*dtypes: Any, jobs: str | Iterable[str] = JOBS) -> None:
@@ -29,58 +37,112 @@ def warm_up(*dtypes: Any, jobs: str | Iterable[str] = JOBS) -> None:
         - "grey": "optimal", "eam" and "eam-med", on grey or colour
         - "colour": "kmeans" in the image's own channels
         - "spaces": "kmeans" in any other space, or normalised
+        - "dropins": `segmeans.compat`, `kmeans` and `pillar`
         - "pillar", "foreground", "objects", "regions"
     """
     names = [choice("jobs", job, JOBS) for job in ([jobs] if isinstance(jobs, str) else jobs)]
     for dtype in [np.dtype(each) for each in dtypes or [np.uint8]]:
         check_dtype("dtypes", dtype)
         for name in names:
-            for image, options in _images(dtype):
-                _JOBS[name](image, options)
+            for call in _CALLS[name]:
+                for kind in _kinds(dtype):
+                    rehearse(call, kind)
 
 
-def _images(dtype: np.dtype) -> Iterator[tuple[np.ndarray, dict[str, Any]]]:
-    """A picture of discs on noise in each layout that has kernels of its own, and the options to read it."""
-    rows, columns = np.indices((96, 96)) % 32 - 16
-    discs = (np.hypot(rows, columns) < 12)[..., None]
-    values = discs * 0.8 + np.random.default_rng(0).random((96, 96, 4)) / 5
-    image = (values if dtype.kind == "f" else (values * 127).round()).astype(dtype)
-    yield image[..., 0].copy(), {}
-    yield image[..., 2::-1], {"nodata": 0}
-    yield image, {"channels": "rgba"}
-    yield image, {"channels": "bands"}
+def _kinds(dtype: np.dtype) -> list[Kind]:
+    """Each layout that has kernels of its own."""
+    return [
+        Kind(dtype, masked=True, side=_SIDE),
+        Kind(dtype, "rgb", 3, nodata=True, side=_SIDE),
+        Kind(dtype, "rgba", 4, side=_SIDE),
+        Kind(dtype, "bands", 2, side=_SIDE),
+    ]
 
 
-def _classes(methods: list[Method], image: np.ndarray, options: dict[str, Any]) -> None:
-    """A `Segmenter` rehearses every route at its first frame. Past 255 classes, labels are wider."""
-    for method in methods:
-        if options.get("channels") != "bands" or getattr(method, "space", "native") in ("native", "hybrid"):
-            for k in 1, 100, 256:
-                Segmenter(k, method=method, **options)(image[:8, :8]).render()
-    segment(image, 3, method=methods[0], **options).smooth()
+def _classes(s: StandIn, method: Method) -> None:
+    """All that is done with a method and its results."""
+    for k in 40, 256:  # Past 255 classes, labels are wider.
+        result = Segmenter(k, method=method, **s.reading)(s.image[:8, :8])  # It rehearses all its routes.
+        result.render()
+        result.smooth(1)
+        result.smooth(7)
+    segment(s.image, 1, method=method, **s.reading)
 
 
-def _objects(image: np.ndarray, options: dict[str, Any]) -> None:
-    values = np.atleast_3d(image)[..., 0]
+def _own_classes(s: StandIn) -> None:
+    Model.from_thresholds([0.5]).segment(s.image, **s.reading).render()
+    for count in 2, 40:
+        Model.from_centers(np.arange(count), within=0.25).segment(s.grey)
+
+
+def _objects(s: StandIn) -> None:
     for dtype in bool, np.uint16, np.int32, np.int64:
-        mask = (values > values.mean()).astype(dtype)
-        for split in False, True:
-            found = objects(mask, image, fill_holes=True, split=split, min_area=2)
-            found.labels, found.table()
+        found = objects(s.mask.astype(dtype), s.image, fill_holes=True, split=True, min_area=2)
+        found.table()
+        found.overlay(s.grey)
 
 
-def _foreground(image: np.ndarray, options: dict[str, Any]) -> None:
-    for mask in None, np.tri(*image.shape[:2], dtype=np.bool_):
-        foreground(image, mask=mask, **options)
+def _opencv_grey(s: StandIn) -> np.ndarray:
+    """OpenCV takes only five dtypes."""
+    return s.grey if s.grey.dtype.char in "BHhfd" else s.grey.astype(np.float64)
 
 
-_WHITE: dict[str, Any] = {"max_value": 127}  # Not every dtype has a white of its own.
-_JOBS: dict[str, Callable[[np.ndarray, dict[str, Any]], object]] = {
-    "pillar": partial(_classes, [Pillar(**_WHITE), Pillar(denoise=False, **_WHITE)]),
-    "colour": partial(_classes, [KMeans()]),
-    "spaces": partial(_classes, [KMeans("hybrid", **_WHITE), KMeans(normalize="zscore")]),
-    "regions": lambda image, options: regions(image, **options),
-    "foreground": _foreground,
-    "objects": _objects,
-    "grey": partial(_classes, [Optimal(), EAM()]),
+def _opencv_kmeans(points: np.ndarray) -> None:
+    criteria = cv2.TERM_CRITERIA_MAX_ITER, 5, 0.0
+    cv2.kmeans(points.astype(np.float32), 10, None, criteria, 2, cv2.KMEANS_PP_CENTERS)
+
+
+def _scikit_learn(s: StandIn) -> None:
+    if find_spec("sklearn"):
+        from .compat.sklearn import PillarKMeans
+
+        points = np.unique(s.points, axis=0)  # With too few distinct points it would warn.
+        PillarKMeans(min(len(points), 10), n_init=2).fit(points).predict(points)
+
+
+# A kernel that only some option reaches needs one line here: a public call that uses the option.
+_CALLS: dict[str, list[Callable[[StandIn], object]]] = {
+    "grey": [
+        lambda s: _classes(s, Optimal()),
+        lambda s: _classes(s, EAM()),
+        lambda s: histogram(s.image, **s.reading),
+        lambda s: segment(s.image[..., ::-1], method="eam", **s.reading),  # A view with gaps is copied.
+        _own_classes,
+    ],
+    "colour": [
+        lambda s: _classes(s, KMeans()),
+    ],
+    "spaces": [
+        lambda s: _classes(s, KMeans("hybrid", max_value=WHITE)),
+        lambda s: _classes(s, KMeans(normalize="zscore")),
+    ],
+    "pillar": [
+        lambda s: _classes(s, Pillar(max_value=WHITE)),
+        lambda s: features.wiener(s.image, **s.reading),
+    ],
+    "foreground": [
+        lambda s: foreground(s.image, **s.reading),
+    ],
+    "objects": [
+        _objects,
+    ],
+    "regions": [
+        lambda s: regions(s.image, **s.reading).render(),
+    ],
+    "dropins": [
+        lambda s: kmeans(s.points, 3),
+        lambda s: pillar(s.points, 3),
+        lambda s: _opencv_kmeans(s.points),
+        lambda s: _opencv_kmeans(np.tile(s.grey.ravel(), 4)),  # So many values are counted in bins.
+        lambda s: cv2.threshold(_opencv_grey(s), 1, 1, cv2.THRESH_BINARY),
+        lambda s: cv2.adaptiveThreshold(s.mask.view(np.uint8), 1, cv2.ADAPTIVE_THRESH_MEAN_C, 0, 3, 0),
+        lambda s: cv2.adaptiveThreshold(s.mask.view(np.uint8), 1, cv2.ADAPTIVE_THRESH_GAUSSIAN_C, 0, 3, 0),
+        lambda s: cv2.connectedComponentsWithStats(s.mask),
+        lambda s: cv2.connectedComponents(s.mask, ltype=cv2.CV_16U),
+        lambda s: skimage.label(s.mask),
+        lambda s: skimage.label(s.mask.astype(np.int64)),
+        lambda s: skimage.threshold_otsu(s.grey),
+        lambda s: skimage.threshold_sauvola(s.grey, r=1),
+        _scikit_learn,
+    ],
 }

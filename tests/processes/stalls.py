@@ -1,9 +1,9 @@
 """What test_stalls.py runs in fresh interpreters."""
 
-import ast
 import contextlib
 import importlib
 import os
+import pkgutil
 import sys
 import traceback
 from pathlib import Path
@@ -13,6 +13,8 @@ from numba.core import event
 from numba.core.dispatcher import Dispatcher
 
 import segmeans as sm
+from segmeans import _kernels
+from segmeans._kernels.runtime.cache import Cache
 
 PACKAGE = Path(sm.__file__).parent
 
@@ -58,6 +60,9 @@ def awkward_frames(dtype, channels, large=True):
             noise,
             np.where(speck, 1, noise / 1e6),
         ]
+    if dtype.itemsize > 1 and channels == 1:  # Many levels, and more pixels than one set of bins can take.
+        many = rng.random((1500, 1500, 1))
+        frames += [many, many[:400] ** 200]
     frames = [(frame * white).astype(dtype) for frame in frames]
     return [frame[..., 0].copy() if channels == 1 else frame for frame in frames]
 
@@ -80,7 +85,7 @@ def after_the_first_frame(cases):
     for method, k, dtype, channels in cases:
         if not (child := os.fork()):
             try:
-                frames = awkward_frames(dtype, channels, large=k <= 8)
+                frames = awkward_frames(dtype, channels, large=k <= 40)
                 segmenter = sm.Segmenter(k, method=method)
                 segmenter(frames[0])
                 with no_stall((method, k, dtype, channels)):
@@ -93,39 +98,19 @@ def after_the_first_frame(cases):
     assert not failed
 
 
-def kernel_calls():
-    """The file, line and function of each call of a kernel from plain Python, with the kernel."""
-    for path in sorted(PACKAGE.rglob("*.py")):
-        parts = path.relative_to(PACKAGE).with_suffix("").parts
-        if parts[0] in ("_kernels", "_dask", "_regions", "cli", "compat", "__main__"):
-            continue
-        names = vars(importlib.import_module(".".join(("segmeans", *parts)).removesuffix(".__init__")))
-        for top in ast.parse(path.read_bytes()).body:
-            for function in top.body if isinstance(top, ast.ClassDef) else [top]:
-                for node in ast.walk(function) if isinstance(function, ast.FunctionDef) else ():
-                    if isinstance(node, ast.Name) and isinstance(names.get(node.id), Dispatcher):
-                        yield str(path), node.lineno, f"{path.stem}.{function.name}", names[node.id]
+def kernels():
+    """Every kernel that Python can call."""
+    modules = [each.name for each in pkgutil.walk_packages(_kernels.__path__, f"{_kernels.__name__}.")]
+    found = [value for name in modules for value in vars(importlib.import_module(name)).values()]
+    return {each for each in found if isinstance(each, Dispatcher) and isinstance(each._cache, Cache)}
 
 
-def calls_missed_by(action):
-    """Functions with a call of a kernel that `action` does not make, there or from the rehearsal itself."""
-    calls, ran = list(kernel_calls()), set()
-    files = {file for file, *_ in calls}
-
-    def trace(frame, *_):
-        if frame.f_code.co_filename in files:
-            ran.add((frame.f_code.co_filename, frame.f_lineno))
-            return trace
-
-    sm.set_threads(1)
-    sys.settrace(trace)
-    action()
-    sys.settrace(None)
-    direct = {
-        kernel for file, line, name, kernel in calls if name.startswith("rehearsal.") and (file, line) in ran
-    }
-    return {
-        name
-        for file, line, name, kernel in calls
-        if not (kernel.signatures and ((file, line) in ran or kernel in direct))
-    }
+def not_yet_compiled():
+    """The kernels that have not been compiled or loaded, either alone or as part of another."""
+    waiting = kernels()
+    reached = [kernel for kernel in waiting if kernel.signatures]
+    for caller in reached:  # The list grows.
+        waiting.discard(caller)
+        used = [caller.py_func.__globals__.get(name) for name in caller.py_func.__code__.co_names]
+        reached += [each for each in used if isinstance(each, Dispatcher) and each not in reached]
+    return waiting

@@ -1,14 +1,14 @@
 """No frame but the first waits for the compiler or an import, and after `warm_up` none does."""
 
 import os
-import platform
-import re
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import segmeans as sm
-from segmeans._kernels.runtime.compile import target_has
+from segmeans._pixels import read_pixels
+from segmeans._rehearsal import Kind, once, rehearse
 
 HERE = Path(__file__).parent
 START = f"import sys; sys.path.append({str(HERE)!r}); from stalls import *\n"
@@ -43,24 +43,21 @@ after_the_first_frame([
     ("auto", 1, "u1", 3), ("auto", 40, "u1", 4), ("auto", 2, "u1", 1), ("eam", 5, "u1", 3),
     ("optimal", 40, "u2", 1), ("optimal", 5, "f4", 1), ("pillar", 4, "u1", 3), ("pillar", 4, "u1", 1),
     (Pillar(denoise=False), 4, "u1", 1), (KMeans("lab"), 5, "u1", 3),
-    (KMeans(normalize="zscore"), 5, "u1", 3),
+    (KMeans(normalize="zscore"), 5, "u1", 3), ("auto", 12, "u1", 3), ("pillar", 40, "u1", 3),
+    ("auto", 300, "u1", 3), ("eam", 5, "f4", 1),
 ])
 """
     python(START + script)
 
 
-def test_warm_up_makes_every_call_of_a_kernel_that_a_frame_could(python):
-    """A new call of a kernel needs a place in the rehearsal or in `warm_up`, or else in this list."""
-    script = 'print(*calls_missed_by(lambda: (sm.warm_up(), sm.warm_up("u2", "f4", jobs="grey"))))'
-    excused = {
-        *("byte_lloyd.as_colours", "byte_lloyd.byte_lloyd", "plus_plus.plus_plus", "pillars.quick_pillars"),
-        *("cells.add_summaries", "sample.solve_sample"),  # For several images together.
-        *("_filter._filter", "smoothing.majority_vote"),
-        # Their other calls repeat the usual one, on the same types.
-        *("background.find_background", "render._paint", "rescaling.of"),
-        *("pixels.kept_bits", "segmentation.left_out_pixels"),  # The same calls as `kept` and `_keep` make.
-    }
-    assert set(python(START + script).split()) - excused == set()
+def test_every_kernel_belongs_to_a_job(python):
+    """One that fails here needs a line in `_warm_up.py`, or a scene in `_rehearsal.py`."""
+    script = """
+sm.warm_up()
+sm.warm_up("u2", "f4", jobs=["grey", "dropins"])
+print(*sorted(kernel.__name__ for kernel in not_yet_compiled()))
+"""
+    assert python(START + script) == ""
 
 
 def test_nothing_is_compiled_or_loaded_after_warm_up(python):
@@ -72,8 +69,11 @@ photo = coffee()[::3, ::3].copy()
 streams = [[photo, *awkward_frames("u1", 3, False)], [photo[..., 0], *awkward_frames("u1", 1, False)]]
 streams += [[photo[9:, 9:], photo[..., ::-1]], awkward_frames("u1", 4, False)[:4]]
 spaces = [kind(space) for kind in (KMeans, Pillar) for space in ("native", "hsv", "hsl", "lab", "hybrid")]
+from first_calls import make_calls
+
 sm.warm_up()
 with no_stall("a frame"):
+    make_calls(np.uint8)
     for frames in streams:
         for method in ("auto", "optimal", "eam", "eam-med", *spaces):
             for k in (2, 16):
@@ -91,11 +91,42 @@ with no_stall("a frame"):
 
 def test_warm_up_prepares_only_the_jobs_named(python):
     script = """
+image = awkward_frames("u1", 3, False)[1]
 sm.warm_up(jobs="grey")
-print(*sorted({name.partition(".")[0] for *_, name, kernel in kernel_calls() if kernel.signatures}))
+with no_stall("a grey method"):
+    sm.segment(image, method="optimal")
+with event.install_recorder("numba:compiler_lock") as loaded:
+    sm.segment(image, method="kmeans")
+assert loaded.buffer
 """
-    modules = python(START + script).split()
-    assert "thresholds" in modules and not {"search", "splitting"} & set(modules)
+    python(START + script)
+
+
+@pytest.mark.parametrize("dtype", ["?", "i1", "i8", ">u2", "f2"])
+def test_stand_ins_suit_any_dtype(dtype):
+    """Only the images are checked here, since each dtype has its own kernels to compile."""
+    for channels, count in (None, 1), ("bgra", 4), ("la", 2), ("bands", 5):
+        seen = []
+        with np.errstate(all="raise"):
+            rehearse(lambda s: seen.append(s), Kind(np.dtype(dtype), channels, count, masked=True))  # noqa: B023
+        layouts = {read_pixels(each.image, **each.reading).layout[1:3] for each in seen}
+        assert layouts == {(channels, count)} and {each.image.dtype for each in seen} == {np.dtype(dtype)}
+
+
+def test_a_rehearsal_is_made_once_unless_it_was_interrupted():
+    calls = []
+
+    def call():
+        calls.append(len(calls))
+        once(call)
+        if len(calls) == 1:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        once(call)
+    once(call)
+    once(call)
+    assert calls == [0, 1]
 
 
 @pytest.mark.parametrize(
@@ -104,25 +135,3 @@ print(*sorted({name.partition(".")[0] for *_, name, kernel in kernel_calls() if 
 def test_warm_up_checks_its_arguments_first(dtype, jobs, error):
     with pytest.raises((TypeError, ValueError), match=error):
         sm.warm_up(dtype, jobs=jobs)
-
-
-@pytest.mark.skipif(platform.machine() != "x86_64" or not target_has("avx2"), reason="needs AVX2")
-def test_the_manuals_container_cache_serves_another_processor(python, tmp_path):
-    python.install(tmp_path / "site")
-    (settings,) = re.findall(r"^ENV (.*)", (HERE.parents[1] / "docs" / "video.md").read_text(), re.MULTILINE)
-    python.environment.update(setting.split("=") for setting in settings.split())
-    call = """
-        import numpy as np, segmeans as sm
-        from segmeans._kernels.pixels.to_grey import luma_of_bytes as kernel
-        print(sm.segment(np.array([[[0, 0, 9], [99, 0, 0]]], np.uint8), method="eam").labels)
-    """
-    labels, code = python(call + "    print(*kernel.inspect_asm().values())").split("\n", 1)
-    assert re.search(r"vpshufb.*ymm", code) and "zmm" not in code
-    elsewhere = """
-        import llvmlite.binding as llvm
-        llvm.get_host_cpu_name = lambda: "sapphirerapids"
-        llvm.get_host_cpu_features = lambda: llvm.targets.FeatureMap(avx2=True, avx512f=True, avx512bw=True)
-        from numba.core import event
-        event.register("numba:compile", compiled := event.RecordingListener())
-    """
-    assert python(elsewhere + call + "    assert not compiled.buffer") == labels == "[[0 1]]"

@@ -1,6 +1,5 @@
 """The steps from an image to its regions."""
 
-import functools
 from typing import Any
 
 import numpy as np
@@ -9,6 +8,7 @@ from .._arguments import MAX_CLASSES, whole_number
 from .._objects.measures import find_positions
 from .._objects.pieces import Pieces
 from .._pixels import Pixels, read_pixels
+from .._rehearsal import Kind, StandIn, rehearse
 from .flat import flat_pieces, merge_flat
 from .full_size import draw_regions
 from .pieces import combine, find_islands, largest_first, mean_colours
@@ -16,7 +16,8 @@ from .result import Regions
 from .sketch import make_sketch
 from .thumbnail import make_thumbnail
 
-# A piece of a mask does not count towards n if under this share of the largest, and one n-th of them all.
+# A piece of a mask is a speck, and does not count towards n, if it is smaller than both this share of the
+# largest piece and one n-th of all the pieces together.
 _SPECK = 0.01
 
 
@@ -54,8 +55,8 @@ def regions(
     """
     n = whole_number("n", n, 1, MAX_CLASSES)
     pixels = _read(image, mask, nodata, channel_axis, channels)
+    rehearse(_rehearsal, Kind.of(pixels))
     pixels = pixels.shifted(pixels.find_origin())
-    _compile(pixels.dtype, pixels.layout.colour)
     split = pixels.whole and pixels.size and n > 1
     return Regions(pixels, *(_split(pixels, pixels.size, n) if split else _split_islands(pixels, n)), n)
 
@@ -73,12 +74,8 @@ def _read(image: Any, mask: Any, nodata: Any, channel_axis: Any, channels: Any) 
     )
 
 
-@functools.cache
-def _compile(dtype: np.dtype, colour: bool) -> None:
-    """Compile all that a photograph needs, so that none waits for it because a blank frame came first."""
-    noise = np.random.default_rng(0).integers(0, 256, (8, 8, 3)).astype(dtype)
-    pixels = read_pixels(noise, channels="rgb" if colour else "bands")
-    _split(pixels, pixels.size, 2)
+def _rehearsal(stand_in: StandIn) -> None:
+    regions(stand_in.image, 3, **stand_in.reading)
 
 
 def _split_islands(pixels: Pixels, n: int) -> tuple[Pieces, np.ndarray]:
@@ -102,7 +99,7 @@ def _split_islands(pixels: Pixels, n: int) -> tuple[Pieces, np.ndarray]:
 
 
 def _split(pixels: Pixels, kept: int, n: int) -> tuple[Pieces, np.ndarray]:
-    """The same for an image whose `kept` pixels lie in fewer than n islands."""
+    """The regions of an image whose `kept` pixels lie in fewer than n islands, and their mean colours."""
     if (flat := flat_pieces(pixels, n)) is not None:
         pieces = largest_first(merge_flat(pixels, kept, flat, n))
         return pieces, mean_colours(pieces, pixels)

@@ -1,5 +1,6 @@
 """Segmenting video, frame by frame."""
 
+from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 
@@ -8,11 +9,11 @@ import numpy as np
 from .._arguments import MAX_CLASSES, whole_number
 from .._model import Classifier, Model, Segmentation, Source
 from .._model.segmentation import finish, new_labels
-from .._pixels import check_options, is_dask, read_pixels
+from .._pixels import Pixels, check_options, is_dask, read_pixels
 from .._pixels.arrays import as_mask
 from ..methods import Method, find_method
+from .first_frame import rehearse_stream
 from .following import follow
-from .rehearsal import rehearse
 
 
 class Segmenter:
@@ -78,6 +79,14 @@ class Segmenter:
         pixels = read_pixels(frame, mask, *self._options)
         if self._has_alpha and pixels.layout.blank_alpha:  # In this stream, that is a transparent frame.
             pixels = read_pixels(frame, mask, *self._options[:2], "rgba")
+        result = self._follow(pixels, out)
+        if self._ready != (pixels.array.dtype, pixels.layout.count):
+            rehearse_stream(_start, find_method(self._method, pixels.depth), pixels, self._k)
+            self._ready = pixels.array.dtype, pixels.layout.count
+        return result
+
+    def _follow(self, pixels: Pixels, out: np.ndarray | None = None) -> Segmentation:
+        """Segment a checked frame, going on from the last if there was one like it."""
         labels, flat = new_labels(pixels, self._k, out)
         source, method = Source.of(pixels), find_method(self._method, pixels.depth)
         if (previous := self._previous) and _continues(previous.source, source):
@@ -85,13 +94,15 @@ class Segmenter:
             labelled = follow(method, pixels.shifted(source.origin), self._k, source, flat, previous)
         else:
             labelled = method.segment(pixels.shifted(source.origin), self._k, source, flat)
-        if self._ready != (source.dtype, pixels.layout.count):
-            rehearse(method, self._k, pixels)
-            self._ready = source.dtype, pixels.layout.count
         self._model, self._has_alpha = Model(labelled.classifier), self._has_alpha or pixels.layout.alpha
         if np.count_nonzero(labelled.counts) > 1:
             self._previous = labelled.classifier
         return finish(self._model, labelled, pixels, labels, flat)
+
+
+def _start(method: Method, k: int) -> Callable[[Pixels], Segmentation]:
+    """A new stream, which does not rehearse."""
+    return Segmenter(k, method=method)._follow
 
 
 def _continues(before: Source, now: Source) -> bool:
