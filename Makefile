@@ -6,7 +6,7 @@ KERNEL_TESTS := tests/kernels
 # The tests that touch other libraries, and a few main calls, for the runs on other releases.
 LIBRARY_TESTS := tests/cli tests/compat tests/dask tests/test_cases.py
 
-.PHONY: demo test test-portable test-bounds test-arm test-newest test-floors test-wheel test-slow lint compare performance bench bench-check microbench papers recipes
+.PHONY: demo wheel test test-portable test-bounds test-arm test-newest test-floors test-wheel test-slow lint compare performance bench bench-check microbench papers recipes
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
@@ -17,6 +17,9 @@ $(BIN)/python:
 
 demo: .venv/demo.installed
 	$(BIN)/python examples/demo.py $(ARGS)
+
+wheel: .venv/dev.installed
+	$(BIN)/python .ci/build_wheel.py dist
 
 test: .venv/dev.installed
 	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile
