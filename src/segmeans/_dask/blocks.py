@@ -24,29 +24,41 @@ class Blocks(NamedTuple):
     array: Any
     mask: Any
     layout: Layout
-    alpha: Any = None  # Lazily the greatest alpha, while the layout waits for it.
+    alpha: Any = None  # The image's greatest alpha, not yet computed, if the layout needs it.
     guessed: bool = False  # Whether a fourth channel is alpha only if it is ever set.
 
     def settled(self) -> "Blocks":
-        """With the meaning of the channels known, which can take a pass over the fourth."""
+        """The same blocks, once it is known whether a fourth channel is alpha. That can take a pass."""
         if not self.guessed:
             return self
         layout = _with_alpha(self.layout, True, self.alpha.compute(), self.array.dtype)
         return Blocks(self.array, self.mask, layout)
 
-    def sum(
-        self, job: Callable[..., Part], add: Callable[[Part, Part], Part], halo: int | None = None
-    ) -> Any:
-        """The lazy sum of ``job(pixels)`` over the blocks, or with a `halo` of ``job(pixels, own)``.
+    def sum(self, job: Callable[..., Part], add: Callable[[Part, Part], Part], *shared: Any) -> Any:
+        """The lazy sum of ``job(pixels, *shared)`` over the blocks. For `shared`, see `map`."""
+        return self._sum(functools.partial(_on_block, job), add, 0, *shared)
 
-        `pixels` then has that many from beyond the block's edges, and `own` is the same with those left out.
+    def sum_with_halo(
+        self, job: Callable[[Pixels, Pixels], Part], add: Callable[[Part, Part], Part], halo: int
+    ) -> Any:
+        """The lazy sum of ``job(pixels, own)`` over the blocks.
+
+        `pixels` has `halo` more from beyond each edge of the block. `own` is the same with those left out.
         """
+        return self._sum(functools.partial(_on_part, job), add, halo)
+
+    def _sum(
+        self, job: Callable[..., Part], add: Callable[[Part, Part], Part], halo: int, *shared: Any
+    ) -> Any:
         counts = self.array.numblocks[:-1]
-        part = functools.partial(boxed, _on_part, len(counts), job, halo)
-        return tree_sum(self._map(part, halo or 0, one_each(counts), object), add)
+        part = functools.partial(boxed, job, len(counts))
+        return tree_sum(self._map(part, halo, one_each(counts), object, *shared), add)
 
     def map(self, job: Callable[..., np.ndarray], dtype: Any, halo: int, *shared: Any) -> Any:
-        """The lazy array whose blocks are ``job(pixels, inside, *shared)``, where `shared` may be lazy."""
+        """The lazy array whose blocks are ``job(pixels, inside, *shared)``.
+
+        Each of `shared` is a value, lazy or not, or a Dask array whose blocks go with the image's.
+        """
         return self._map(job, halo, self.array.chunks[:-1], dtype, *shared)
 
     def _map(self, job: Callable[..., Any], halo: int, chunks: Any, dtype: Any, *shared: Any) -> Any:
@@ -86,9 +98,11 @@ def read_blocks(
     return Blocks(array, mask, layout, alpha, channels is None and not (defaults and defaults.alpha))
 
 
-def _on_part(job: Callable[..., Part], halo: int | None, pixels: Pixels, inside: Inside) -> Part:
-    if halo is None:
-        return job(pixels)
+def _on_block(job: Callable[..., Part], pixels: Pixels, inside: Inside, *shared: Any) -> Part:
+    return job(pixels, *shared)
+
+
+def _on_part(job: Callable[..., Part], pixels: Pixels, inside: Inside) -> Part:
     if all(span == slice(0, length) for span, length in zip(inside, pixels.shape, strict=False)):
         return job(pixels, pixels)
     mask = np.zeros(pixels.shape, bool)
@@ -120,7 +134,7 @@ def _lazy_mask(mask: Any) -> Any:
 
 
 def _greatest_alpha(pixels: Pixels) -> float:
-    """0 only if no alpha is set at all, even where pixels are left out: that decides what the channel is."""
+    """A block's greatest alpha. It is 0 only if none is set, even where pixels are left out."""
     return pixels.greatest_alpha() or 1e-9 * bool(pixels.array[..., -1].any())
 
 

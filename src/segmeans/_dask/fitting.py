@@ -49,7 +49,7 @@ def fit_blocks(blocks: Blocks, method: Method, k: int) -> tuple[Classifier, Any]
 
 def _total(blocks: Blocks, halo: int, origin: int, job: Callable[..., Any], add: Callable[..., Any]) -> Any:
     """One pass: the sum of ``job(pixels, own)`` over the blocks, as for `Method.summarise_part`."""
-    return blocks.sum(functools.partial(_shifted, job, origin), add, halo).compute()
+    return blocks.sum_with_halo(functools.partial(_shifted, job, origin), add, halo).compute()
 
 
 def _shifted(job: Callable[..., Any], origin: int, pixels: Pixels, own: Pixels) -> Any:

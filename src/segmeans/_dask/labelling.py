@@ -12,11 +12,11 @@ import numpy as np
 
 from .._kernels.label.counts import count_labels
 from .._model import Classifier, Labelled, Model, Segmentation, label_dtype
-from .._model.applying import apply, class_means, prepared
+from .._model.applying import class_means, prepared
 from .._model.render import Canvas, render
 from .._model.scale import Evidence, ScaleCheck, scale_check
 from .._pixels import Pixels
-from .._summaries.survey import Tally
+from .._summaries.survey import Tally, tally_classes
 from .blocks import Blocks, Inside, read_blocks, refuse_out
 from .on_demand import on_demand
 from .sums import one_each
@@ -70,7 +70,7 @@ def label_lazily(
     if rule.within < math.inf:
         total = da.from_delayed(blocks.sum(_kept, operator.add), (), np.int64)
     if not rule.has_centers:
-        tally = blocks.sum(functools.partial(_tally, classifier), Tally.__add__)
+        tally = blocks.sum(functools.partial(_tally, classifier), Tally.__add__, labels[..., None])
         means = da.from_delayed(dask.delayed(class_means)(tally), (k, 1), np.float64)
     labelled = Labelled(classifier, each.sum(axis=tuple(range(labels.ndim))), explained, total, means)
     return LazySegmentation(labels, model, labelled, blocks.layout, blocks.array.dtype)
@@ -95,11 +95,9 @@ def _kept(pixels: Pixels) -> np.int64:
     return np.int64(pixels.kept())
 
 
-def _tally(classifier: Classifier, pixels: Pixels) -> Tally:
-    labels = np.empty(pixels.size, label_dtype(classifier.asked))
-    labelled = apply(prepared(classifier, pixels), pixels, labels)
-    assert labelled.means is not None
-    return Tally(labelled.counts, np.nan_to_num(labelled.means), False)
+def _tally(classifier: Classifier, pixels: Pixels, labels: np.ndarray) -> Tally:
+    grey = prepared(classifier, pixels).source.grey(pixels)
+    return tally_classes(grey, np.require(labels, None, ("C", "W")).reshape(-1), classifier.k)
 
 
 def _count(labels: np.ndarray, k: int) -> np.ndarray:

@@ -40,10 +40,6 @@ class Solution(NamedTuple):
     error: float
     weights: list[float]
 
-    @property
-    def rule(self) -> NearestCenter:
-        return cast(NearestCenter, self.classifier.rule)
-
 
 Solver = Callable[[Points, Recipe | None, int, Source], Solution]
 
@@ -123,14 +119,11 @@ class KMeans(Method):
             # and infinity, and a value at the float's limit draws a centre far out.
             hopeful = pixels.assumed_finite()
             if hopeful.whole and not recipe and _looks_finite(hopeful):
-                labelled = _sample_and_label(hopeful, None, k, source, labels, solver)
-                if (
-                    labelled.explained is not None
-                    and np.abs(labelled.classifier.centers).max(initial=0) < _FAR_OUT
-                ):
+                labelled, error = _sample_and_label(hopeful, None, k, source, labels, solver)
+                if error < math.inf and np.abs(labelled.classifier.centers).max(initial=0) < _FAR_OUT:
                     return labelled
             pixels.extent()  # One quick pass, after which the others need not look for NaN.
-        return _sample_and_label(pixels, recipe, k, source, labels, solver)
+        return _sample_and_label(pixels, recipe, k, source, labels, solver)[0]
 
     def _recipe(self, pixels: Pixels, source: Source) -> tuple[Recipe | None, np.ndarray | None]:
         """How pixels become points, and the moments that it is normalised by, if any."""
@@ -146,26 +139,27 @@ def _looks_finite(pixels: Pixels) -> bool:
 
 def _sample_and_label(
     pixels: Pixels, recipe: Recipe | None, k: int, source: Source, labels: np.ndarray, solver: Solver
-) -> Labelled:
+) -> tuple[Labelled, float]:
     """Solve a sample and label the image. If that shows it missed something, solve every pixel.
 
-    `explained` is None if the error is not finite, as when a pixel that is taken to be finite is NaN.
+    Also returns the pixels' squared error, which is NaN if a pixel that was taken to be finite is not.
     """
     kept = pixels.kept()
     sample = pixels.sample(min(_sample_size(k, pixels.depth), kept), kept)
     points = pixel_points(sample, 0, sample.size, recipe)
     found = solver(points, recipe, k, source)
     if not points.size:
-        return Labelled(found.classifier, found.classifier.label(pixels, labels), nothing_explained)
-    counts, error = label_nearest(pixels, found.rule.anchors, found.rule.recipe, labels)
-    enough = (
-        sample.size == kept or math.isnan(error) or _representative(points, found, counts.tolist(), error, k)
-    )
+        return Labelled(found.classifier, found.classifier.label(pixels, labels), nothing_explained), 0.0
+    rule = cast(NearestCenter, found.classifier.rule)
+    counts, error = label_nearest(pixels, rule.anchors, rule.recipe, labels)
+    enough = sample.size == kept or math.isnan(error)
+    enough = enough or _representative(points, found, rule.anchors, counts.tolist(), error, k)
     if not enough and (cells := sum_cells(pixels, k, recipe)).size:  # Empty if the image has changed.
         found = solver(cells, recipe, k, source)
-        counts, error = label_nearest(pixels, found.rule.anchors, found.rule.recipe, labels)
-    explained = functools.partial(explained_by_centers, found.rule.anchors, counts, error)
-    return Labelled(found.classifier, counts, explained if error < math.inf else None)
+        rule = cast(NearestCenter, found.classifier.rule)
+        counts, error = label_nearest(pixels, rule.anchors, rule.recipe, labels)
+    explained = functools.partial(explained_by_centers, rule.anchors, counts, error)
+    return Labelled(found.classifier, counts, explained if error < math.inf else None), error
 
 
 def describe(
@@ -187,23 +181,26 @@ def describe(
 def classifier_of(
     colours: np.ndarray, features: np.ndarray, recipe: Recipe | None, k: int, source: Source
 ) -> Classifier:
-    """From C-contiguous centres."""
+    """A k-means classifier from its C-contiguous mean colours and, with a recipe, its centres as features."""
     rule = NearestFeature(features, recipe) if recipe else NearestCenter(colours)
     return Classifier("kmeans", k, source, colours, rule)
 
 
 def _sample_size(k: int, depth: int) -> int:
-    """Larger with k, as far as a few megabytes of points allow."""
+    """Pixels to sample: more for more classes, but no more than fit in a few megabytes."""
     wanted = max(_LEAST_SAMPLE if k <= 5 else 1 << 15, min(2048 * k, 1 << 16), 256 * k)
     return max(min(wanted, (1 << 19) // depth), 16 * k, 4096)
 
 
-def _representative(sample: Points, guess: Solution, counts: list[int], error: float, k: int) -> bool:
+def _representative(
+    sample: Points, guess: Solution, anchors: np.ndarray, counts: list[int], error: float, k: int
+) -> bool:
     """Whether all the pixels bear out what the sample predicted, so that clustering them would gain under 3%.
 
-    Whatever the sample missed shows as extra error. To win that back it would need a centre of its own, and
-    taking one from the rest costs about 0.6 / (k · dims) of the error or more. Centres also suit their
-    own sample about as much better as they suit the rest worse, so half of that gap cannot be won.
+    Whatever the sample missed shows as extra error, but some extra error is allowed for two reasons. To win
+    it back, the missed pixels would need a centre of their own, and taking one from the other classes costs
+    about 0.6 / (k · dims) of the error or more. And centres always fit their own sample a little better than
+    they fit the image, which clustering every pixel would only half make up.
     """
     if error == 0:
         return True
@@ -212,7 +209,7 @@ def _representative(sample: Points, guess: Solution, counts: list[int], error: f
     if not abs(error - guess.error * expansion) <= slack * guess.error * expansion < math.inf:
         return False
     # Too many of one speck and too few of another can agree with the total by luck.
-    if not error_uncertainty(sample.planes, sample.size, guess.rule.anchors, guess.error) <= _UNCERTAIN:
+    if not error_uncertainty(sample.planes, sample.size, anchors, guess.error) <= _UNCERTAIN:
         return False
     # A class that few points stand for, or that a lucky draw made look large, may not deserve its centre.
     pairs = zip(guess.weights, counts, strict=True)
