@@ -18,7 +18,7 @@ $(BIN)/python:
 demo: .venv/demo.installed
 	$(BIN)/python examples/demo.py $(ARGS)
 
-wheel: .venv/dev.installed
+wheel: .venv/wheel.installed
 	$(BIN)/python .ci/build_wheel.py dist
 
 test: .venv/dev.installed

@@ -47,8 +47,8 @@ class StandIn(NamedTuple):
 
     @property
     def grey(self) -> np.ndarray:
-        """Its first channel, as a plain array."""
-        return np.atleast_3d(np.asarray(self.image))[..., 0].copy()
+        """Its first channel, with no pixel left out."""
+        return self.points[:, 0].reshape(self.image.shape[:2]).copy()
 
     @property
     def mask(self) -> np.ndarray:
@@ -58,8 +58,9 @@ class StandIn(NamedTuple):
 
     @property
     def points(self) -> np.ndarray:
-        """Its pixels, as (pixels, channels)."""
-        return np.asarray(self.image).reshape(self.grey.size, -1)
+        """Its pixels as (pixels, channels), with none left out."""
+        height, width = self.image.shape[:2]
+        return np.nan_to_num(np.asarray(self.image)).reshape(height * width, -1)
 
 
 def rehearse(call: Callable[..., object], kind: Kind, *options: Any) -> None:
@@ -109,9 +110,16 @@ def _stand_ins(kind: Kind) -> Iterator[StandIn]:
         image = _stored(scene, kind)
         yield StandIn(image, reading)
         if kind.masked:
-            hidden = np.zeros(image.shape, bool)
-            hidden[:, kind.side // 3] = True  # A line that cuts the image in two.
-            yield StandIn(np.ma.array(image, mask=hidden), reading)
+            yield StandIn(_with_gaps(image), reading)
+
+
+def _with_gaps(image: np.ndarray) -> np.ndarray:
+    """A copy that a masked line cuts in two. In floats, one pixel is NaN too."""
+    gapped = np.ma.array(image, copy=True)
+    gapped[:, len(image) // 3] = np.ma.masked
+    if image.dtype.kind == "f":
+        gapped[-1, -1] = np.nan
+    return gapped
 
 
 def _stored(scene: np.ndarray, kind: Kind) -> np.ndarray:

@@ -1,7 +1,6 @@
 """The calls that make up each job. `warm_up` rehearses them, and `make wheel` ships what that compiles."""
 
 from collections.abc import Callable, Iterable
-from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
@@ -93,11 +92,12 @@ def _opencv_kmeans(points: np.ndarray) -> None:
 
 
 def _scikit_learn(s: StandIn) -> None:
-    if find_spec("sklearn"):
+    try:
         from .compat.sklearn import PillarKMeans
-
-        points = np.unique(s.points, axis=0)  # With too few distinct points it would warn.
-        PillarKMeans(min(len(points), 10), n_init=2).fit(points).predict(points)
+    except ImportError:  # It is optional.
+        return
+    points = np.unique(s.points, axis=0)  # With too few distinct points it would warn.
+    PillarKMeans(min(len(points), 10), n_init=2).fit(points).predict(points)
 
 
 # A kernel that only some option reaches needs one line here: a public call that uses the option.

@@ -1,12 +1,15 @@
 """No frame but the first waits for the compiler or an import, and after `warm_up` none does."""
 
 import os
+import platform
+import re
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import segmeans as sm
+from segmeans._kernels.runtime.compile import target_has
 from segmeans._pixels import read_pixels
 from segmeans._rehearsal import Kind, once, rehearse
 
@@ -135,3 +138,25 @@ def test_a_rehearsal_is_made_once_unless_it_was_interrupted():
 def test_warm_up_checks_its_arguments_first(dtype, jobs, error):
     with pytest.raises((TypeError, ValueError), match=error):
         sm.warm_up(dtype, jobs=jobs)
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64" or not target_has("avx2"), reason="needs AVX2")
+def test_the_manuals_container_cache_serves_another_processor(python, tmp_path):
+    python.install(tmp_path / "site")
+    (settings,) = re.findall(r"^ENV (.*)", (HERE.parents[1] / "docs" / "video.md").read_text(), re.MULTILINE)
+    python.environment.update(setting.split("=") for setting in settings.split())
+    call = """
+        import numpy as np, segmeans as sm
+        from segmeans._kernels.pixels.to_grey import luma_of_bytes as kernel
+        print(sm.segment(np.array([[[0, 0, 9], [99, 0, 0]]], np.uint8), method="eam").labels)
+    """
+    labels, code = python(call + "    print(*kernel.inspect_asm().values())").split("\n", 1)
+    assert re.search(r"vpshufb.*ymm", code) and "zmm" not in code
+    elsewhere = """
+        import llvmlite.binding as llvm
+        llvm.get_host_cpu_name = lambda: "sapphirerapids"
+        llvm.get_host_cpu_features = lambda: llvm.targets.FeatureMap(avx2=True, avx512f=True, avx512bw=True)
+        from numba.core import event
+        event.register("numba:compile", compiled := event.RecordingListener())
+    """
+    assert python(elsewhere + call + "    assert not compiled.buffer") == labels == "[[0 1]]"
