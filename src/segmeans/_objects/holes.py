@@ -18,19 +18,23 @@ def fill_holes(runs: Runs, split: Callable[[Runs], Pieces] | None = None) -> Run
     several values is a gap between objects, and stays. Islands within a hole are no part of its wall.
     If objects are to be `split`, a gap between the parts of one stays too.
     """
-    pieces = find_pieces(runs.with_gaps(), 1)
-    values = pieces.values()
-    holes = (values == 0) & ~on_edge(find_positions(pieces).boxes, runs.shape)
+    background = find_pieces(runs.inverted(), 1)
+    holes = ~on_edge(find_positions(background).boxes, runs.shape)
     # No rows: this only compiles what some masks need, so that no later frame of a video waits for it.
-    overlaps(pieces.arguments, FACES, False, 0, 0)
+    overlaps(background.arguments, FACES, False, 0, 0)
     if split:
-        holes[holes] = ~between_things(pieces.only(holes), runs, split)
+        holes[holes] = ~between_things(background.only(holes), runs, split)
     if not holes.any():
         return runs
     if runs.values.min() == runs.values.max():
-        values[holes] = runs.values[0]
-    else:
-        _take_walls(pieces, values, holes)
+        filled = background.runs.take(np.flatnonzero(~holes[background.names])).inverted()
+        filled.values.fill(runs.values[0])
+        return filled
+    pieces = find_pieces(runs.with_gaps(), 1)
+    values = pieces.values()
+    is_hole = values == 0
+    is_hole[is_hole] = holes  # The pieces of background are in the same order as before.
+    _take_walls(pieces, values, is_hole)
     return pieces.runs._replace(values=values[pieces.names]).without_gaps()
 
 

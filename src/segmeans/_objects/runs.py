@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._kernels.objects.runs import find_runs
+from .._kernels.objects.runs import find_runs, invert_runs
 from .._pixels import read_only
 from .._pixels.slices import flat_slice
 from .._threads import over_slices, share_out
@@ -56,6 +56,12 @@ class Runs(NamedTuple):
         """Only the runs at these rising indices."""
         firsts = chosen.searchsorted(self.firsts).astype(np.int32)
         return Runs(self.shape, firsts, self.starts[chosen], self.stops[chosen], self.values[chosen])
+
+    def inverted(self) -> "Runs":
+        """The background, as runs of value 1."""
+        check_count(self.starts.size + self.firsts.size - 1)
+        firsts, starts, stops = invert_runs(self.firsts, self.starts, self.stops, self.shape[-1])
+        return Runs(self.shape, firsts, starts, stops, np.ones(starts.size, self.values.dtype))
 
     def with_gaps(self) -> "Runs":
         """With the background between the runs as runs of value 0."""

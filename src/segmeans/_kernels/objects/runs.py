@@ -75,6 +75,26 @@ def find_runs(
     return firsts, starts[:count], stops[:count], values
 
 
+@kernel
+def invert_runs(
+    firsts: np.ndarray, starts: np.ndarray, stops: np.ndarray, width: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The firsts, starts and stops of the background."""
+    room = starts.size + firsts.size
+    gap_firsts, gap_starts, gap_stops = zeros(firsts.size, firsts), empty(room, starts), empty(room, stops)
+    count = np.uint64(0)
+    for row in range(firsts.size - 1):
+        start = 0
+        for run in range(np.uint64(firsts[row]), np.uint64(firsts[row + 1])):
+            gap_starts[count], gap_stops[count] = start, starts[run]
+            count += np.uint64(start < starts[run])
+            start = stops[run]
+        gap_starts[count], gap_stops[count] = start, width
+        count += np.uint64(start < width)
+        gap_firsts[row + 1] = count
+    return gap_firsts, gap_starts[:count], gap_stops[:count]
+
+
 @helper
 def _list_neighbours(
     starts: np.ndarray, stops: np.ndarray, runs: tuple, others: tuple, reach: int, pairs: np.ndarray
