@@ -1,5 +1,6 @@
 """Labelling, measuring and splitting the objects of a mask."""
 
+import math
 from collections.abc import Iterator
 from functools import cache, partial
 from typing import Any
@@ -14,11 +15,12 @@ from ..nuclei import each_image, found, watershed_recipe
 from ..references import remembered
 from ..rows import CALLS, QUALITY, Goal, Reading, Row, aim, duel, figure
 from ..settings import data, quick
-from ..workloads import grey, tiled
+from ..workloads import SIZES, grey, tiled
 from ._common import growth
 
 TITLE = "Objects"
 OPENCV, RECIPE = "OpenCV components", "watershed recipe"
+_DISC = (np.hypot(*np.ogrid[-3:4, -3:4]) <= 3).astype(np.uint8)
 
 
 def _ink(size: str = "1080p") -> np.ndarray:
@@ -52,6 +54,72 @@ def _nuclei(size: str = "1080p") -> np.ndarray:
     """A mosaic of the true masks."""
     tiles = [truth[:256, :256] > 0 for _, _, truth in each_image(data("nuclei"), 8)]
     return tiled(np.block([tiles[at : at + 5] for at in range(0, 15, 5)]), size).view(bool)
+
+
+def _lobed(count: int, radius: float) -> np.ndarray:
+    """A 1080p mask of so many lobed blobs that do not touch."""
+    rng, mask = np.random.default_rng(0), np.zeros(SIZES["1080p"], np.uint8)
+    side = math.ceil(3 * radius)
+    y, x = np.indices((side, side)) - side / 2
+    cells = list(np.ndindex(len(mask) // side, mask.shape[1] // side))
+    for row, column in rng.permutation(cells)[: count // 10 if quick() else count] * side:
+        turns = np.arctan2(y, x) + rng.uniform(0, 7)
+        edge = radius * rng.uniform(0.7, 1.1) * (1 + 0.2 * np.cos(2 * turns) + 0.08 * np.sin(3 * turns))
+        mask[row : row + side, column : column + side] = np.hypot(y, x) < edge
+    return mask
+
+
+def _plate() -> tuple[np.ndarray, np.ndarray]:
+    """The labels of 2,000 nuclei, and an image to measure."""
+    return sm.objects(_lobed(2000, 10)).labels, grey("1080p", dtype="uint16")
+
+
+def _table(plate: tuple[np.ndarray, np.ndarray]) -> Any:
+    return sm.Objects.from_labels(*plate).table()
+
+
+def _regionprops_table(plate: tuple[np.ndarray, np.ndarray]) -> Any:
+    """Every column of ours that scikit-image has."""
+    from skimage.measure import regionprops_table
+
+    names = "label area centroid bbox axis_major_length axis_minor_length orientation perimeter_crofton"
+    names += " equivalent_diameter_area euler_number eccentricity solidity feret_diameter_max"
+    names += " intensity_mean intensity_min intensity_max intensity_std"
+    return regionprops_table(*plate, names.split())
+
+
+def _outlined(mask: np.ndarray) -> Any:
+    objects = sm.objects(mask)
+    return objects.boxes, objects.outlines(), objects.rotated_boxes
+
+
+def _contours(mask: np.ndarray) -> Any:
+    """With the outlines of holes, as ours are."""
+    import cv2
+
+    contours, _ = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+    return [(cv2.boundingRect(contour), contour, cv2.minAreaRect(contour)) for contour in contours]
+
+
+def _grown(labels: np.ndarray) -> np.ndarray:
+    return sm.Objects.from_labels(labels).grow(10).labels
+
+
+def _expand_labels(labels: np.ndarray) -> np.ndarray:
+    from skimage.segmentation import expand_labels
+
+    return expand_labels(labels, 10)
+
+
+def _morphology(step: str, mask: np.ndarray) -> np.ndarray:
+    import cv2
+
+    return cv2.morphologyEx(mask, cv2.MORPH_OPEN if step == "opening" else cv2.MORPH_CLOSE, _DISC)
+
+
+def _smoothed(step: str, mask: np.ndarray) -> Any:
+    """We have no call for that step alone, so this finds the objects too."""
+    return sm.objects(mask, **{step: 3})
 
 
 def _measured(mask: np.ndarray, **options: Any) -> Any:
@@ -93,6 +161,28 @@ def _bytes_a_run(mask: np.ndarray) -> float:
     return working_bytes(partial(_measured, mask)) / np.count_nonzero(np.diff(mask, prepend=0) > 0)
 
 
+def _shape_rows() -> Iterator[Row]:
+    for count, radius, least, hope in (200, 25, 1.5, 3), (10, 60, 1, 2):
+        yield duel(
+            f"Boxes, outlines and rotated boxes, 1080p, {count} blobs",
+            partial(_lobed, count, radius),
+            _outlined,
+            "OpenCV findContours",
+            _contours,
+            Goal("≥", least),
+            aim("≥", hope),
+            readme=f"Outline and box {count} blobs, 1080p",
+        )
+    job, goals = "The whole table, 1080p, 2,000 nuclei", (Goal("≥", 50), aim("≥", 150))
+    yield duel(job, _plate, _table, "regionprops_table", _regionprops_table, *goals)
+    job, goals = "Grow by 10 pixels, 1080p nuclei", (Goal("≥", 10), aim("≥", 30))
+    yield duel(job, lambda: sm.objects(_nuclei()).labels, _grown, "expand_labels", _expand_labels, *goals)
+    for step in "opening", "closing":
+        job, goals = f"Objects after {step} by 3 pixels, 1080p nuclei", (Goal("≥", 1), aim("≥", 3))
+        ours, theirs = partial(_smoothed, step), partial(_morphology, step)
+        yield duel(job, lambda: _nuclei().view(np.uint8), ours, "OpenCV morphologyEx alone", theirs, *goals)
+
+
 def _rows() -> Iterator[Row]:
     goals, name = (Goal("≥", 4), aim("≥", 10)), "Label and measure objects, 1080p"
     yield duel(
@@ -108,6 +198,7 @@ def _rows() -> Iterator[Row]:
     yield duel("Objects, 1080p ink", _ink, _measured, OPENCV, _opencv, *goals)
     yield duel("Objects, 1080p manuscript", _manuscript, _measured, OPENCV, _opencv, *goals)
     yield duel("Objects, 1080p noise", _noise, _measured, OPENCV, _opencv, Goal("≥", 1), aim("≥", 2))
+    yield from _shape_rows()
     yield duel("Objects, 256³ blobs", _blobs, _measured, "cc3d", _cc3d, Goal("≥", 1.5), aim("≥", 3))
     for name, load in ("nuclei", _nuclei), ("photograph", _photograph):
         yield duel(

@@ -47,6 +47,22 @@ def test_values_that_change_once_the_runs_are_found(monkeypatch, shape, fill_hol
         assert found.labels[mask != 0].all()
 
 
+@pytest.mark.parametrize("shape", [SHAPE, (5, 9, 131)])
+def test_objects_that_keep_their_ids(shape):
+    def call(mask, image):
+        smoothed = sm.objects(mask, opening=1, closing=2)
+        found = sm.Objects.from_labels(mask, image).grow(2, mask).measure(image, median=True)
+        found.table(), found.parents(smoothed)
+        if len(shape) == 2:
+            assert len(found.outlines()) == len(found.rotated_boxes) == found.n
+        return found
+
+    kinds = np.random.default_rng(0).integers(1, 3, shape, np.uint8)
+    contents = [(mask * values).astype(np.uint8) for mask in masks(shape) for values in (1, kinds)]
+    for found in while_changing(call, contents, frames("f8", shape), rounds=15):
+        assert np.bincount(found.labels.ravel())[found.ids].tolist() == found.areas.tolist()
+
+
 def test_components():
     def call(mask):
         return sm.compat.cv2.connectedComponentsWithStats(mask), sm.compat.skimage.label(mask, 1)

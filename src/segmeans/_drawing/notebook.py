@@ -68,7 +68,8 @@ def show_regions(regions: Any, dtype: np.dtype, layout: Layout) -> str:
 def show_objects(objects: Any, shape: tuple[int, ...], sample: Sampler) -> str:
     """Of `Objects`, whose labels need not have been painted."""
     notes: list[str] = []
-    small, first = _thumbnail(shape, sample, notes), np.arange(1, min(objects.n, _ROWS) + 1)
+    ids = objects.ids
+    small, first = np.append(0, ids)[_thumbnail(shape, sample, notes)], ids[:_ROWS]
     picture = np.where(small[..., None] > 0, object_tints(small), np.uint8(24))
     columns: Columns = {
         "label": map(_swatch, object_tints(first), first),

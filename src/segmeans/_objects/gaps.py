@@ -5,7 +5,6 @@ from collections.abc import Callable
 
 import numpy as np
 
-from .._kernels.objects.measures import add_moments
 from .measures import find_covariances, find_positions
 from .pieces import Pieces, find_pieces
 from .runs import Runs
@@ -21,8 +20,6 @@ def between_things(holes: Pieces, runs: Runs, split: Callable[[Runs], Pieces]) -
     A trial split, with the holes left open, tells. Around a gap it finds the things themselves, which are
     round. Around a true hole it finds one or two parts, or else wedges.
     """
-    # No rows: this only compiles what some masks need, so that no later frame of a video waits for it.
-    add_moments(holes.arguments, 0, 0, np.zeros((0, 6), np.int64), np.zeros((0, 4, 4)))
     if not holes.total:
         return np.zeros(0, bool)
     solids = find_pieces(runs, len(runs.shape))

@@ -4,10 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from .._kernels.objects.runs import overlaps
 from .gaps import between_things
 from .measures import find_positions, on_edge
-from .pieces import FACES, Pieces, find_pieces
+from .pieces import Pieces, find_pieces
 from .runs import Runs
 
 
@@ -20,8 +19,6 @@ def fill_holes(runs: Runs, split: Callable[[Runs], Pieces] | None = None) -> Run
     """
     background = find_pieces(runs.inverted(), 1)
     holes = ~on_edge(find_positions(background).boxes, runs.shape)
-    # No rows: this only compiles what some masks need, so that no later frame of a video waits for it.
-    overlaps(background.arguments, FACES, False, 0, 0)
     if split:
         holes[holes] = ~between_things(background.only(holes), runs, split)
     if not holes.any():

@@ -1,5 +1,6 @@
 """Where pieces lie, what shape they have, and what an image holds within them."""
 
+import itertools
 import math
 from typing import NamedTuple
 
@@ -8,7 +9,9 @@ import numpy as np
 from .._kernels.objects.measures import add_moments, add_positions, add_values
 from .._pixels import Pixels
 from .pieces import Pieces
-from .runs import Runs
+from .runs import Runs, spell_out
+
+_SHRINK = 2.0**-560  # Times this, the squares of any floats add up without overflow.
 
 
 class Positions(NamedTuple):
@@ -29,6 +32,12 @@ class Intensities(NamedTuple):
     means: np.ndarray
     least: np.ndarray
     most: np.ndarray
+    sums: np.ndarray | None = None  # Results that release 0.1.0 pickled lack these.
+    deviations: np.ndarray | None = None
+    medians: np.ndarray | None = None  # Only if they were asked for.
+
+    def only(self, kept: np.ndarray) -> "Intensities":
+        return Intensities._make(None if each is None else each[kept] for each in self)
 
 
 def find_positions(pieces: Pieces) -> Positions:
@@ -77,22 +86,48 @@ def find_perimeters(pieces: Pieces, areas: np.ndarray) -> np.ndarray:
 
 
 def find_intensities(pieces: Pieces, pixels: Pixels) -> Intensities:
-    """The mean, least and greatest value of each piece's pixels, but for those left out."""
+    """Of each piece's pixels, but for those left out. There are no medians."""
     found = _add_up(pieces, pixels, 1.0)
-    overflowed = ~np.isfinite(found.means) & np.isfinite(found.least)
+    overflowed = ~np.isfinite(found) & np.isfinite(found[1])
     if overflowed.any():  # Only those are scaled down, since that would round tiny values to zero.
-        found.means[overflowed] = _add_up(pieces, pixels, 2.0**-64).means[overflowed]
-    return found
+        found[overflowed] = _add_up(pieces, pixels, _SHRINK)[overflowed]
+    return Intensities(*found)
 
 
-def _add_up(pieces: Pieces, pixels: Pixels, factor: float) -> Intensities:
-    """The same, with values multiplied by `factor` while they are added."""
-    (shape, firsts, *_), table = pieces.runs, np.zeros((pieces.total, pixels.depth, 5))
+def _add_up(pieces: Pieces, pixels: Pixels, factor: float) -> np.ndarray:
+    """The same as one array, with values multiplied by `factor` while they are added."""
+    (shape, firsts, *_), table = pieces.runs, np.zeros((pieces.total, pixels.depth, 6))
     for top, bottom in pieces.runs.bands(pixels.step):
         if firsts[top] < firsts[bottom] or top == 0:  # Even a blank mask compiles the kernel.
             block = pixels.block(top * shape[-1], bottom * shape[-1])
             add_values(pieces.arguments, top, bottom, *block, factor, table)
     table[table[..., 0] == 0] = np.nan
-    counts, least, most, first, excess = table.transpose(2, 0, 1)
+    counts, least, most, first, excess, squares = table.transpose(2, 0, 1)
     with np.errstate(all="ignore"):  # An image that is being overwritten may hold anything.
-        return Intensities((first + excess / counts) / factor, least.copy(), most.copy())
+        means, sums = first + excess / counts, first * counts + excess
+        deviations = np.sqrt((squares / counts - (excess / counts) ** 2).clip(0))
+        return np.array([means / factor, least, most, sums / factor, deviations / factor])
+
+
+def find_medians(pieces: Pieces, pixels: Pixels) -> np.ndarray:
+    """The median of each channel in each piece, as `Intensities` holds it, from a copy of the pixels."""
+    runs, width, medians = pieces.runs, pieces.runs.shape[-1], np.full((pieces.total, pixels.depth), np.nan)
+    if not pieces.total:
+        return medians
+    (starts, stops), name_parts, value_parts = runs.flat_ranges(), [], []
+    for top, bottom in runs.bands(pixels.step):
+        some = slice(runs.firsts[top], runs.firsts[bottom])
+        values, keep = pixels.block(top * width, bottom * width)
+        places, owners = spell_out(starts[some] - top * width, stops[some] - top * width)
+        kept = keep[places] != 0 if keep.size else slice(None)
+        name_parts.append(pieces.names[some][owners[kept]])
+        value_parts.append(values[places[kept]])
+    names = np.concatenate(name_parts)
+    channels = np.concatenate(value_parts)[names.argsort(kind="stable")].T.astype(np.float64, order="C")
+    edges = np.append(0, np.bincount(names, minlength=pieces.total).cumsum())
+    for start, stop in itertools.pairwise(edges.tolist()):
+        channels[:, start:stop].sort()
+    seen, twice_middle = np.diff(edges) > 0, edges[:-1] + edges[1:] - 1
+    lower, upper = channels[:, twice_middle[seen] // 2], channels[:, (twice_middle[seen] + 1) // 2]
+    medians[seen] = (lower / 2 + upper / 2).T
+    return medians

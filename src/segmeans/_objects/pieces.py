@@ -95,3 +95,9 @@ def find_pieces(runs: Runs, connectivity: int) -> Pieces:
     for band in runs.bands():
         connect(runs[1:], runs.shape[-2], connectivity, *band, names)
     return Pieces(runs, names, number_sets(names))
+
+
+def number_values(runs: Runs, dtype: np.dtype) -> tuple[Pieces, np.ndarray]:
+    """All the runs of each value as one piece, and those values, rising, as the mask of `dtype` held them."""
+    values, names = np.unique(runs.values.view(dtype), return_inverse=True)
+    return Pieces(runs, names.astype(np.int32), values.size), values

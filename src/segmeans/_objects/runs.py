@@ -47,6 +47,16 @@ class Runs(NamedTuple):
         own_starts, own_stops = self.flat_ranges()
         return own_starts.searchsorted(stops) > own_stops.searchsorted(starts, "right")
 
+    def shared_with(self, others: "Runs") -> tuple["Runs", np.ndarray]:
+        """The parts of these runs that the others cover, and which of the others covers each."""
+        (starts, stops), (other_starts, other_stops) = self.flat_ranges(), others.flat_ranges()
+        theirs, own = spell_out(other_stops.searchsorted(starts, "right"), other_starts.searchsorted(stops))
+        check_count(own.size)
+        parts = self.take(own)
+        np.maximum(parts.starts, others.starts[theirs], out=parts.starts)
+        np.minimum(parts.stops, others.stops[theirs], out=parts.stops)
+        return parts, theirs
+
     def bands(self, pixels: int = _PIXELS) -> Iterator[tuple[int, int]]:
         """The top and bottom of each band of rows with about so many pixels."""
         rows, step = self.firsts.size - 1, rows_in(pixels, self.shape[-1])
@@ -82,6 +92,13 @@ class Runs(NamedTuple):
         filled = self.values != 0
         tails = np.roll(heads, -1)
         return self.take(np.flatnonzero(heads & filled))._replace(stops=self.stops[tails & filled])
+
+
+def spell_out(starts: np.ndarray, stops: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Every number in these ranges, and which range it is from."""
+    lengths = stops - starts
+    ranges = np.arange(lengths.size).repeat(lengths)
+    return np.arange(ranges.size) + (stops - lengths.cumsum())[ranges], ranges
 
 
 def rows_in(pixels: int, width: int) -> int:

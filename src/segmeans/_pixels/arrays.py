@@ -61,11 +61,11 @@ def as_array(name: str, value: Any) -> np.ndarray:
     return value
 
 
-def as_mask(mask: Any) -> np.ndarray:
+def as_mask(mask: Any, name: str = "mask") -> np.ndarray:
     """A mask as it is shown: a palette image by its colours, and masked entries as zero."""
     if is_pillow(mask) and mask.mode == "P":
         mask = mask.convert("L")
-    return as_array("mask", mask.filled(0) if isinstance(mask, np.ma.MaskedArray) else mask)
+    return as_array(name, mask.filled(0) if isinstance(mask, np.ma.MaskedArray) else mask)
 
 
 def check_dtype(name: str, dtype: np.dtype) -> None:

@@ -16,7 +16,7 @@ def test_measures_in_bands(mask, band, share):
     mask, rng = mask.reshape(-1, *mask.shape[-2:])[..., :40], np.random.default_rng(0)
     pieces, width = find_pieces(read_runs(mask), 2), mask.shape[-1]
     image, kept = rng.integers(0, 256, (*mask.shape, 3), np.uint8), rng.random(mask.shape) < share
-    sums, moments, table = (np.zeros((pieces.total, *shape)) for shape in ([4], [4, 4], [2, 5]))
+    sums, moments, table = (np.zeros((pieces.total, *shape)) for shape in ([4], [4, 4], [2, 6]))
     boxes = np.zeros((pieces.total, 6), np.int64)
     for top, bottom in pieces.runs.bands(band):
         add_positions(pieces.arguments, top, bottom, sums, boxes)

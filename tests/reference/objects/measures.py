@@ -20,5 +20,6 @@ def moments(points):
 def values(kept, factor):
     """For one band of one piece."""
     if not kept.size:
-        return [0] * 5
-    return [kept.size, kept.min(), kept.max(), kept[0] * factor, (kept * factor - kept[0] * factor).sum()]
+        return [0] * 6
+    excess = kept * factor - kept[0] * factor
+    return [kept.size, kept.min(), kept.max(), kept[0] * factor, excess.sum(), (excess**2).sum()]

@@ -54,17 +54,21 @@ def _add_stretch(
     least = most = values[start, band]
     if entry[0] == 0:
         entry[1], entry[2], entry[3] = least, most, least * factor
-    first, excess, whole = entry[3], 0.0, 0
+    first, excess, squares = entry[3], 0.0, 0.0
+    whole_first = np.int64(first / factor) if values.itemsize <= 2 else 0
+    whole_excess = whole_squares = 0
     for pixel in range(np.uint64(start), np.uint64(stop)):
         value = values[pixel, np.uint64(band)]
         least, most = value if value < least else least, value if value > most else most
         if values.itemsize <= 2:  # Integers, which add up faster as they are.
-            whole += np.int64(value)
+            whole_excess += np.int64(value) - whole_first
+            whole_squares += (np.int64(value) - whole_first) ** 2
         else:
             excess += value * factor - first
+            squares += (value * factor - first) ** 2
     if values.itemsize <= 2:
-        excess = whole * factor - (stop - start) * first
-    entry[0], entry[4] = entry[0] + (stop - start), entry[4] + excess
+        excess, squares = whole_excess * factor, whole_squares * factor * factor
+    entry[0], entry[4], entry[5] = entry[0] + (stop - start), entry[4] + excess, entry[5] + squares
     entry[1], entry[2] = min(entry[1], least), max(entry[2], most)
 
 
@@ -78,10 +82,10 @@ def add_values(
     factor: float,
     table: np.ndarray,
 ) -> None:
-    """Add the kept pixels of the rows, which are `values`, to a (pieces, bands, 5) `table`.
+    """Add the kept pixels of the rows, which are `values`, to a (pieces, bands, 6) `table`.
 
     It starts as zeros, and gets the count, the least and greatest value, the first value times `factor`, and
-    the sum of differences from that, so that a flat piece has an exact mean.
+    the sums of the differences from that and of their squares, so that a flat piece has an exact mean.
     """
     (firsts, starts, stops, names, _), width = pieces, len(values) // (bottom - top)
     for row in range(top, bottom):

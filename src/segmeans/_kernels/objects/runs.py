@@ -33,6 +33,24 @@ def _compare(mask: np.ndarray, at: int, count: int, binary: bool) -> tuple[int, 
     return filled, 0 if binary else unlike
 
 
+@helper
+def _list_ends(
+    opens: np.ndarray, closes: np.ndarray, rows: int, starts: np.ndarray, stops: np.ndarray
+) -> None:
+    """Write the columns of the bits that open and close runs. Both lists need four spare places."""
+    start = stop = 0
+    for row in range(rows):
+        for word in range(opens.shape[1]):
+            opening, closing = opens[row, word], closes[row, word]
+            while opening | closing:  # Four at a time, wanted or not: the loop's end is hard to predict.
+                opened, closed = min(count_bits(opening), 4), min(count_bits(closing), 4)
+                for each in range(4):
+                    starts[np.uint64(start + each)] = 64 * word + lowest_bit(opening)
+                    stops[np.uint64(stop + each)] = 64 * word + lowest_bit(closing)
+                    opening, closing = opening & (opening - 1), closing & (closing - 1)
+                start, stop = start + opened, stop + closed
+
+
 @kernel
 def find_runs(
     mask: np.ndarray, width: int, binary: bool, listed: bool
@@ -49,7 +67,11 @@ def find_runs(
     for row in range(rows):
         carry = 0
         for word in range(words):
-            filled, unlike = _compare(mask, row * width + 64 * word, width - 64 * word, binary)
+            at = row * width + 64 * word
+            if at + 64 <= mask.size and not (carry | bits(load(mask, at, 64) != 0)):
+                opens[row, word] = closes[row, word] = 0  # Most of a sparse mask is blank.
+                continue
+            filled, unlike = _compare(mask, at, width - 64 * word, binary)
             follows, carry = filled << 1 | carry, filled >> 63 & 1
             opens[row, word], closes[row, word] = filled & (~follows | unlike), follows & (~filled | unlike)
             count += count_bits(opens[row, word])
@@ -58,21 +80,33 @@ def find_runs(
         rows = count = 0
     starts, stops = empty(count + 4, np.int32), empty(count + 4, np.int32)
     values = empty(count, mask)
-    start = stop = 0
+    _list_ends(opens, closes, rows, starts, stops)
     for row in range(rows):
-        for word in range(words):
-            opening, closing = opens[row, word], closes[row, word]
-            while opening | closing:  # Four at a time, wanted or not: the loop's end is hard to predict.
-                opened, closed = min(count_bits(opening), 4), min(count_bits(closing), 4)
-                for each in range(4):
-                    starts[np.uint64(start + each)] = 64 * word + lowest_bit(opening)
-                    stops[np.uint64(stop + each)] = 64 * word + lowest_bit(closing)
-                    opening, closing = opening & (opening - 1), closing & (closing - 1)
-                start, stop = start + opened, stop + closed
         for run in range(np.uint64(firsts[row]), np.uint64(firsts[row + 1])):
             value = np.uint8(1) if binary else mask[np.uint64(row * width + starts[run])]
             values[run] = max(value, np.uint8(1))  # It is 0 only if the mask has changed since.
     return firsts, starts[:count], stops[:count], values
+
+
+@kernel
+def find_runs_in_bits(words: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The firsts, starts and stops of rows of int64 words, whose lowest bits come first.
+
+    Each row has an empty word before its pixels, and another after them.
+    """
+    rows, length = words.shape[0], words.shape[1] - 1
+    opens, closes = empty((rows, length), np.int64), empty((rows, length), np.int64)
+    firsts, count = zeros(rows + 1, np.int32), 0
+    for row in range(rows):
+        for word in range(length):
+            filled = words[row, word + 1]
+            follows = filled << 1 | words[row, word] >> 63 & 1
+            opens[row, word], closes[row, word] = filled & ~follows, follows & ~filled
+            count += count_bits(opens[row, word])
+        firsts[row + 1] = count
+    starts, stops = empty(count + 4, np.int32), empty(count + 4, np.int32)
+    _list_ends(opens, closes, rows, starts, stops)
+    return firsts, starts[:count], stops[:count]
 
 
 @kernel
