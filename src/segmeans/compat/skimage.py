@@ -1,4 +1,4 @@
-"""scikit-image's thresholds and `label`, without scikit-image."""
+"""scikit-image's thresholds, `label` and `regionprops_table`, without scikit-image."""
 
 import functools
 import math
@@ -13,11 +13,12 @@ from .._cluster import threshold_rules
 from .._cluster.exact import optimal_edges
 from .._pixels import as_array, is_dask
 from .._summaries.levels import Levels
-from . import _components, _windows
+from . import _components, _regionprops, _windows
 from ._skimage_histogram import Histogram, count_image, flat_values, read_histogram, with_neighbours
 
 __all__ = [
     "label",
+    "regionprops_table",
     "threshold_li",
     "threshold_multiotsu",
     "threshold_otsu",
@@ -50,6 +51,54 @@ def label(
     """
     labels, count = _components.skimage_labels(label_image, background, connectivity)
     return (labels, count) if return_num else labels
+
+
+def regionprops_table(
+    label_image: Any,
+    intensity_image: Any = None,
+    properties: Iterable[str] = ("label", "bbox"),
+    *,
+    cache: bool = True,
+    separator: str = "-",
+    extra_properties: Iterable[Callable[..., Any]] | None = None,
+    spacing: Any = None,
+) -> dict[str, np.ndarray]:
+    """A column for each property of the labelled regions, as ``skimage.measure.regionprops_table`` gives.
+
+    Parameters
+    ----------
+    label_image : 2-D or 3-D array of integers
+        Labels of 0 or less are background.
+    intensity_image : array, optional
+        The labels' shape, with or without a last axis of channels.
+    properties : list of str
+        Those that `segmeans.Objects.table` has are measured here. Any other is handed to scikit-image.
+    cache : bool
+        For scikit-image.
+    separator : str
+        Goes between a property's name and the number of its axis or channel.
+    extra_properties : list of functions, optional
+        For scikit-image.
+    spacing : float or sequence of float, optional
+        A pixel's size along each axis.
+
+    Examples
+    --------
+    >>> regionprops_table(np.array([[0, 5, 5]]), properties=("label", "area"))
+    {'label': array([5]), 'area': array([2.])}
+    """
+    labels, image = _regionprops.read_images(label_image, intensity_image)
+    extras = list(extra_properties or ())
+    wanted = [*properties, *(function.__name__ for function in extras)]
+    ours = _regionprops.own_properties(labels, image, wanted, spacing)
+    table: dict[str, np.ndarray] = {}
+    options = {"cache": cache, "separator": separator, "spacing": spacing}
+    for name in dict.fromkeys(wanted):
+        if name in ours:
+            table |= _regionprops.as_columns(name, ours[name], separator)
+        else:
+            table |= _regionprops.from_scikit_image(name, extras, labels, image, **options)
+    return table
 
 
 def threshold_otsu(image: Any = None, nbins: int = 256, *, hist: Any = None) -> Any:
