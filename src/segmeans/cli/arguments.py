@@ -24,24 +24,26 @@ examples:
   segmeans new.jpg --model palette.json --json
   segmeans scans/ --foreground -o out/
   segmeans cells.tif --foreground --split --objects cells.csv
+  segmeans well.tif --channel DAPI --foreground --outlines well.geojson
   segmeans logo.png --palette "#c8102e,#ffffff" --indexed
   segmeans clip.mp4 -k 4                      writes clip.segmented.mp4
 """
 
 # Options, and those that they would make meaningless.
 _FITTING = ("k", "method", "max_value", "normalize", "shared")
+_COUNTING = ("objects", "outlines")
 _CONFLICTS = {
     "model": (*_FITTING, "space", "save_model"),
     "palette": (*_FITTING, "model"),
     "thresholds": (*_FITTING, "space", "model", "palette"),
-    "regions": (*_FITTING, "space", "save_model", "model", "palette", "thresholds", "objects"),
+    "regions": (*_FITTING, "space", "save_model", "model", "palette", "thresholds", *_COUNTING),
     "foreground": (*_FITTING, "space", "save_model", "model", "palette", "thresholds", "regions", "label"),
 }
 # Options, and the one that each means nothing without.
 _NEEDS = {
     "within": "palette",
     "polarity": "foreground",
-    **dict.fromkeys(("label", "min_area", "fill_holes", "split"), "objects"),
+    **dict.fromkeys(("label", "min_area", "fill_holes", "split", "drop_edge", "pixel_size"), "objects"),
 }
 
 
@@ -67,8 +69,9 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
         for other in _CONFLICTS.get(name, ()):
             if other in given:
                 parser.error(f"{_flag(other)} cannot be used with {_flag(name)}")
-        if name in _NEEDS and _NEEDS[name] not in given:
-            parser.error(f"{_flag(name)} needs {_flag(_NEEDS[name])}")
+        needed = _COUNTING if _NEEDS.get(name) == "objects" else [_NEEDS.get(name, name)]
+        if not any(other in given for other in needed):
+            parser.error(f"{_flag(name)} needs {' or '.join(map(_flag, needed))}")
         if name in METHOD_OPTIONS and options.method not in (None, *_COLOUR_METHODS):
             parser.error(f"{_flag(name)} is for kmeans and pillar, not {options.method}")
     options.k, options.method = options.k or 2, options.method or "auto"
@@ -120,6 +123,7 @@ def _parser() -> argparse.ArgumentParser:
 
     add = parser.add_argument_group("objects").add_argument
     add("--objects", type=_path, metavar="PATH", help="measure the objects of one class, as CSV")
+    add("--outlines", type=_path, metavar="PATH", help="write their outlines and measures, as GeoJSON")
     add(
         "--class",
         type=_count(MAX_CLASSES - 1, least=0),
@@ -130,8 +134,11 @@ def _parser() -> argparse.ArgumentParser:
     add("--min-area", type=_count(math.inf, least=0), metavar="N", help="drop objects of fewer pixels")
     add("--fill-holes", action="store_true", help="count what an object encloses as part of it")
     add("--split", action="store_true", help="separate objects that touch")
+    add("--drop-edge", action="store_true", help="drop objects that the image's edge or a mask may cut off")
+    add("--pixel-size", type=_pixel_size, metavar="V", help="measure in this size, as 0.65um or 2,0.5,0.5um")
 
     add = parser.add_argument_group("reading").add_argument
+    add("--channel", type=_word, metavar="NAME|N", help="segment only this channel; the first is number 0")
     add("--mask", type=_path, metavar="FILE", help="leave out pixels that are black or transparent in FILE")
     add("--nodata", type=_nodata, metavar="V", help="leave out pixels of this value, or of R,G,B")
     add(
@@ -176,6 +183,20 @@ def _positive(text: str) -> float:
     if not 0 < _number(text) < math.inf:
         raise argparse.ArgumentTypeError(f"got {text!r}; pass a finite number above 0")
     return _number(text)
+
+
+def _pixel_size(text: str) -> tuple[list[float], str]:
+    """One size, or those along Y,X or Z,Y,X, and their unit. That is "" if none follows them."""
+    parts = re.fullmatch(r"(.*[\d.])\s*([^\W\d_]*)\s*", text)
+    if not parts or parts[1].count(",") > 2:
+        raise argparse.ArgumentTypeError(f"got {text!r}; pass a size like 0.65um, or Z,Y,X like 2,0.5,0.5um")
+    return list(map(_positive, parts[1].split(","))), parts[2]
+
+
+def _word(text: str) -> str:
+    if not text:
+        raise argparse.ArgumentTypeError("it is empty")
+    return text
 
 
 def _colour(text: str) -> list[int]:

@@ -61,18 +61,19 @@ def _process(
     """Segment each input and write its outputs, and then the `table` of all their objects."""
     options, censuses = settings.options, {}
     label = FOREGROUND if options.foreground else options.label
-    undecided = table and label is None
+    counting = bool(table or options.outlines)
+    undecided = counting and label is None
     if undecided and settings.model and len(jobs) > 1:
         label, undecided = _rarest_class(jobs, settings), False
     for job in _progress(jobs, "segmenting"):
         with report.catching(job.source):
             outputs.check(*job.named, *([table] if table else []))
             chosen = _rarest_class([job], settings) if undecided and job.video else label
-            census = Census(options, chosen) if table else None
+            census = Census(options, chosen) if counting else None
             process = _video().process_video if job.video else process_still
             paths, found = process(job, settings, outputs, census)
-            if table and census:
-                censuses[job.source] = census
+            if census:
+                censuses[job.source] = census.tables
                 found |= census.summary
             report.success(job.source, paths, found)
     if table and censuses:
@@ -167,9 +168,10 @@ def _pages(job: Job, settings: Settings) -> Iterator[tuple[Page, np.ndarray | No
     if job.video:
         with _video().open_clip(job.source, settings.options.max_pixels) as clip:
             for frame in clip.frames():
-                yield frame.page, settings.keep(frame.page)
+                page = settings.chosen(frame.page)
+                yield page, settings.keep(page)
     else:
-        pages = read_picture(job.source, settings.options.max_pixels).pages
+        pages = list(map(settings.chosen, read_picture(job.source, settings.options.max_pixels).pages))
         yield from [(page, settings.keep(page, index, len(pages))) for index, page in enumerate(pages)]
 
 

@@ -19,7 +19,7 @@ def find_foreground(
     """A result for one page, or for each plane of one volume. `keywords` tell the library their layout."""
     pixels = np.stack([page.pixels for page in pages])
     # In the library's mask, pixels left out are False like the background. Our labels tell the two apart.
-    keep = np.stack([page.has_data(options.nodata) for page in pages])
+    keep = np.stack([page.has_data(keywords["nodata"]) for page in pages])
     for plane, kept in zip(keep, keeps, strict=True):
         if kept is not None:
             plane &= kept

@@ -13,13 +13,21 @@ import numpy as np
 import segmeans as sm
 
 from .._model.segmentation import left_out_pixels
+from .channels import channel_names
 from .formats.picture import Page, Picture, Volume
-from .formats.units import PIXEL
+from .formats.units import PIXEL, Scale, Step, length_symbol
+from .outlines import Outlines
 from .report import printable
 
 _COLUMN_ORDER = {"file": -4, "position": -3, "frame": -2, "page": -1, "unit": 1}  # Measures come between.
 # The columns that stay true when pixels are parallelograms, as on a sheared map. Shapes and lengths do not.
-_TRUE_WHEN_SHEARED = ("label", "area", "centroid", "bbox", "on_edge", "intensity")
+_TRUE_WHEN_SHEARED = (
+    *("label", "area", "centroid", "bbox", "on_edge", "intensity"),
+    *("equivalent_diameter_area", "euler_number", "solidity"),
+)
+_UNNAMED_UNIT = "unit"  # Of a --pixel-size that names none.
+
+Table = dict[str, Any]  # Each column is an array, or one value for all the rows.
 
 
 class Census:
@@ -27,7 +35,8 @@ class Census:
 
     def __init__(self, options: Namespace, label: int | None) -> None:
         self._options, self.label = options, label
-        self.tables: list[dict[str, Any]] = []  # Each column is an array, or one value for all the rows.
+        self.tables: list[Table] = []
+        self.outlines = Outlines()
 
     @property
     def summary(self) -> dict[str, Any]:
@@ -43,8 +52,9 @@ class Census:
         def joined(planes: list[Any]) -> np.ndarray:
             return np.stack(planes) if len(planes) > 1 else planes[0]
 
-        options, scale = self._options, pages[0].scale
+        options, pages = self._options, [page.whole or page for page in pages]
         labels = joined([result.labels for result in results])
+        scale = _scale(options, pages[0].scale, labels.ndim)
         mask = np.zeros(labels.shape, bool) if self.label is None else labels == self.label
         left_out = [left_out_pixels(result) for result in results]
         if any(plane is not None for plane in left_out):
@@ -60,12 +70,13 @@ class Census:
             spacing=spacing,
             channel_axis=None if pages[0].grey else -1,
         )
-        table = found.table()
-        del table["value"]  # It is always True.
-        if scale and scale.sheared:
-            table = {name: column for name, column in table.items() if name.startswith(_TRUE_WHEN_SHEARED)}
-        self.tables.append({**place, **table, "unit": _as_text(unit or PIXEL, "'")})
-        numbers = found.labels.astype(np.uint16 if found.n < 2**16 else np.uint32)
+        if options.drop_edge:
+            found = found.select(~found.on_edge)
+        measures = _measures(found, pages[0], bool(scale and scale.sheared))
+        self.tables.append({**place, **measures, "unit": printable(unit or PIXEL)})
+        if options.outlines:
+            self.outlines.add(found, self.tables[-1], pages[0])
+        numbers = found.labels.astype(np.uint16 if found.ids.max(initial=0) < 2**16 else np.uint32)
         return numbers.reshape(len(pages), *pages[0].size)
 
     def add_picture(self, picture: Picture, results: list[Any]) -> list[np.ndarray]:
@@ -86,6 +97,32 @@ class Census:
         return [page.astype(dtype, copy=False) for page in numbers]
 
 
+def _scale(options: Namespace, own: Scale | None, axes: int) -> Scale | None:
+    """The file's scale, unless --pixel-size replaces it."""
+    if options.pixel_size is None:
+        return own
+    sizes, unit = options.pixel_size
+    unit = length_symbol(unit) or unit or _UNNAMED_UNIT
+    *depth, y, x = (Step(size, unit) for size in (sizes * 2 if len(sizes) == 1 else sizes))
+    z = depth[0] if depth else own and own.z and own.z.in_unit(unit)
+    if axes == 3 and not (z and z.unit == unit):
+        raise ValueError("it is a volume, and --pixel-size lacks the step between slices; pass it as Z,Y,X")
+    return Scale(x, y, z)
+
+
+def _measures(found: sm.Objects, page: Page, sheared: bool) -> Table:
+    """The library's table, with each channel's columns under its name."""
+    names, table = channel_names(page), {}
+    for column, values in found.table().items():
+        measure, _, channel = column.partition("-")
+        if measure.startswith("intensity") and channel:
+            column = f"{measure}-{printable(names[int(channel)])}"
+        if not sheared or column.startswith(_TRUE_WHEN_SHEARED):
+            table[column] = values
+    table.pop("value", None)  # It is always True.
+    return table
+
+
 def rarest(counts: np.ndarray, model: sm.Model | None) -> int | None:
     """The class with fewest pixels. None if a fit found only one class, which is then the background."""
     if model is not None and model.method in ("centers", "thresholds"):
@@ -95,20 +132,19 @@ def rarest(counts: np.ndarray, model: sm.Model | None) -> int | None:
     return int(present[np.argmin(counts[present])]) if len(present) > 1 else None
 
 
-def write_table(path: Path, censuses: dict[Path, Census], name_files: bool) -> None:
+def write_table(path: Path, censuses: dict[Path, list[Table]], name_files: bool) -> None:
     """As CSV. A measure that an input lacks, such as a third axis or channel, is an empty cell."""
-    tables = [
-        {"file": _as_text(str(source), "./"), **table} if name_files else table
-        for source, census in censuses.items()
-        for table in census.tables
-    ]
+    tables = []
+    for source, own_tables in censuses.items():
+        name = {"file": _as_text(str(source), "./")} if name_files else {}
+        tables += [name | table | {"unit": _as_text(table["unit"], "'")} for table in own_tables]
     present = dict.fromkeys(name for table in tables for name in table)
     names = sorted(present, key=lambda name: _COLUMN_ORDER.get(name, 0))
     # Excel on Windows reads UTF-8 only after a byte-order mark, which plain ASCII does not need.
     texts = (
         cell for table in tables if len(table["label"]) for cell in table.values() if isinstance(cell, str)
     )
-    encoding = "utf-8" if all(map(str.isascii, texts)) else "utf-8-sig"
+    encoding = "utf-8" if all(map(str.isascii, [*names, *texts])) else "utf-8-sig"
     with path.open("w", encoding=encoding, newline="") as file:
         writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
         writer.writerow(names)

@@ -48,7 +48,7 @@ def draw_overview(
         shown = np.array(Image.alpha_composite(_checkers(size), panel).convert("RGB"))
         if column and classes.boxes is not None:  # Neighbouring regions can be of one colour.
             outline_regions(shown, _resized(result.labels[thin], size), _ACCENT)
-        if column and objects is not None:
+        if objects is not None:
             outline_objects(shown, _resized(objects[thin], size))
         sheet.paste(Image.fromarray(shown), (left, _MARGIN + _LINE))
         draw.text((left, _MARGIN), title, _INK)

@@ -12,7 +12,11 @@ from .outputs import folded, identity
 from .report import Report
 
 _MEDIA = {*IMAGES.split(), *VIDEOS.split()}
-_ENDINGS = {"output": ".segmented", "labels": ".segmented.labels", "overview": ".segmented.overview"}
+_ENDINGS = {
+    "output": ".segmented",
+    **{role: f".segmented.{role}" for role in ("labels", "overview", "outlines")},
+}
+_GEOJSON = (".geojson", ".json")
 _OWN_NAME = re.compile(r"\.segmented(\.labels|\.overview)?\.\w+$")
 
 
@@ -84,6 +88,8 @@ def plan(sources: list[Path], options: Namespace) -> list[Job]:
                 raise ValueError(
                     f"--{role} names the file {given}, but there are {len(sources)} inputs; name a folder"
                 )
+            if role == "outlines" and Path(given).suffix.lower() not in _GEOJSON:
+                raise ValueError(f"--outlines writes GeoJSON, but names {given}; name it .geojson")
             targets = [Target(Path(given), True)] * len(sources)
         else:
             stems = _distinct_stems(sources, [Path(given or source.parent) for source in sources])
@@ -112,7 +118,7 @@ def _is_file(given: str, inputs: int) -> bool:
     if given.endswith(("/", os.sep)) or os.path.isdir(given):
         return False
     suffix = Path(given).suffix.lower()
-    return os.path.exists(given) or suffix in _MEDIA or (bool(suffix) and inputs == 1)
+    return os.path.exists(given) or suffix in (*_MEDIA, *_GEOJSON) or (bool(suffix) and inputs == 1)
 
 
 def _distinct_stems(sources: list[Path], folders: list[Path]) -> list[Path]:

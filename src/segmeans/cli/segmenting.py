@@ -14,6 +14,7 @@ import segmeans as sm
 from .._model import source_of
 from .._model.rules import NearestFeature
 from .arguments import METHOD_OPTIONS
+from .channels import list_channels, one_channel
 from .foreground import find_foreground
 from .formats.picture import Page, Picture, both
 
@@ -38,9 +39,9 @@ class Settings:
 
     def keywords(self, page: Page) -> dict[str, Any]:
         """How the library is to read this page."""
-        nodata, channels = self.options.nodata, page.channels
-        if isinstance(nodata, tuple) and len(nodata) != channels:
-            raise ValueError(f"--nodata has {len(nodata)} values, but its pixels have {channels}")
+        nodata, channels = self._nodata(page.whole or page), page.channels
+        if isinstance(nodata, tuple) and page.whole:
+            nodata = None  # It describes the whole pixel, and `keep` applies it.
         if page.bands and self.options.space not in (None, "native"):
             raise ValueError(f"it has {channels} bands, not colours; pass --space native, or no --space")
         names = None if page.grey else "bands" if page.bands else "rgb"
@@ -48,8 +49,12 @@ class Settings:
 
     def keep(self, page: Page, index: int = 0, pages: int = 1) -> np.ndarray | None:
         """The pixels of a page that neither its file nor --mask leaves out."""
+        present = page.present()
+        if page.whole:  # Every channel is measured, so what is missing from the whole pixel stays so.
+            has_data = page.whole.has_data(self._nodata(page.whole))
+            present = both(present, both(page.whole.present(), None if has_data.all() else has_data))
         if self.masks is None:
-            return page.present()
+            return present
         if len(self.masks) not in (1, pages):
             raise ValueError(
                 f"the mask has {len(self.masks)} pages; pass a mask with one, or one for each page"
@@ -57,7 +62,23 @@ class Settings:
         mask = self.masks[index % len(self.masks)]
         if mask.shape != page.size:
             raise ValueError("it is {1}x{0} pixels, but the mask is {3}x{2}".format(*page.size, *mask.shape))
-        return both(page.present(), mask)
+        return both(present, mask)
+
+    def _nodata(self, page: Page) -> Any:
+        nodata = self.options.nodata
+        if isinstance(nodata, tuple) and len(nodata) != page.channels:
+            raise ValueError(f"--nodata has {len(nodata)} values, but its pixels have {page.channels}")
+        return nodata
+
+    def chosen(self, page: Page) -> Page:
+        """The page, or the one channel of it that is to be segmented."""
+        if self.options.channel is not None:
+            return page if page.whole else one_channel(page, self.options.channel)
+        if self.options.foreground and page.bands and len(page.names) > 1:
+            raise ValueError(
+                f"--foreground would mix its channels; pass --channel with one of {list_channels(page)}"
+            )
+        return page
 
     def fit(self, like: Page, pages: Iterable[tuple[Page, np.ndarray | None]]) -> sm.Model:
         """One model for pages `like` this one, each with the pixels to keep."""
@@ -96,7 +117,8 @@ class Settings:
         return replace(self, model=sm.Model.from_centers(colours, space=space, within=within))
 
     def suited(self, page: Page) -> Page:
-        """The page as the given model needs it."""
+        """The `chosen` page, as the given model needs it."""
+        page = self.chosen(page)
         if self.model is None or (source := source_of(self.model)) is None:
             return page
         layout, dtype, _ = source

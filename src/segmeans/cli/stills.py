@@ -54,10 +54,14 @@ def process_still(
     formats = {role: check_format(paths[role], one, _FORMATS[role]) for role, one in made.items()}
     if "model" in job.targets:
         paths["model"] = job.targets["model"].path
+    if "outlines" in job.targets:
+        paths["outlines"] = job.targets["outlines"].resolve(".geojson")
     with outputs.drafts(*paths.values()) as drafts:
         for role, one in made.items():
             with drafts[paths[role]].open("wb") as file:
                 write_picture(file, one, formats[role])
         if "model" in paths:
             (settings.model or results[0].model).save(drafts[paths["model"]])
+        if census and "outlines" in paths:
+            census.outlines.write(drafts[paths["outlines"]])
     return paths, describe(classes, picture.pages[0], len(results))

@@ -73,6 +73,8 @@ def process_video(
             name = writing.FORMATS[paths["overview"].suffix.lower()]
             with files["overview"].open("wb") as file:
                 writing.write_picture(file, draw_overview(*sample), name)
+        if census and "outlines" in files:
+            census.outlines.write(files["outlines"])
     assert classes is not None
     if not settings.model:  # The thresholds moved from frame to frame.
         classes = replace(classes, thresholds=None)
@@ -80,11 +82,12 @@ def process_video(
 
 
 def _paths(job: Job, clip: Clip, like: Page) -> dict[str, Path]:
-    suffixes = {"output": write_video.best_suffix(clip, like), "labels": ".mkv", "overview": ".png"}
+    suffixes = {"labels": ".mkv", "overview": ".png", "outlines": ".geojson"}
+    suffixes["output"] = write_video.best_suffix(clip, like)
     paths = {role: target.resolve(suffixes[role]) for role, target in job.targets.items()}
     for role, path in paths.items():
         if role == "overview":
             writing.check_format(path, Picture([Page(np.zeros((1, 1), np.uint8))]), writing.FORMATS)
-        else:
+        elif role != "outlines":
             write_video.check_format(path, clip, like, lossless=role == "labels")
     return paths

@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 from tifffile import RESUNIT
 
-from .maps import GEOTAGS, gdal_items, map_scale
+from .maps import GEOTAGS, gdal_items, map_place, map_scale
 from .microscopes import ome_pixels, read_imagej, read_ome
 from .picture import Density
 from .tags import resolution
@@ -35,6 +35,7 @@ def calibration(block: Any, channels: int) -> dict[str, Any]:
     return {
         "density": _density(tags),
         "geotags": tuple(tags.tags[code].astuple() for code in GEOTAGS if code in tags.tags),
+        "place": map_place(tags),
         "scale": map_scale(tags) or scale,
         "names": tuple(names.get(str(i)) or str(i + 1) for i in range(channels)) * any(names.values()),
         "gdal_notes": ElementTree.tostring(notes, "unicode") if items else "",

@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 
+from .picture import Place
 from .tags import as_size
 from .units import Scale, Step
 
@@ -17,6 +18,8 @@ GEOTAGS = (_PIXEL_SCALE, _TIE_POINTS, _TRANSFORMATION, _KEYS, _KEY_NUMBERS, _KEY
 
 # GeoTIFF's keys, and EPSG's codes for their values.
 _MODEL, _ANGULAR_UNIT, _PROJECTED_SYSTEM, _PROJECTION_METHOD, _LINEAR_UNIT = 1024, 2054, 3072, 3075, 3076
+_RASTER_TYPE, _GEOGRAPHIC_SYSTEM = 1025, 2048
+_PIXEL_IS_POINT, _USER_DEFINED = 2, 32767
 _GEOGRAPHIC_MODEL, _METRE, _DEGREE = 2, 9001, 9102
 _UNITS = {_METRE: "m", 9002: "ft", 9003: "US survey ft", _DEGREE: "degree"}
 _UNKNOWN_UNIT = "map unit"
@@ -56,9 +59,30 @@ def map_scale(tags: Any) -> Scale | None:
     return Scale(Step(width, unit), Step(height, unit), sheared=sheared)
 
 
-def _unit(tags: Any) -> str:
+def map_place(tags: Any) -> Place | None:
+    """None if the tags do not place the image, or do so only by scattered control points or RPCs."""
+    keys, codes = _keys(tags), (_TRANSFORMATION, _TIE_POINTS, _PIXEL_SCALE)
+    matrix, ties, scale = (np.array(tags.tags.valueof(code, ()), float).ravel() for code in codes)
+    if ties.size >= 6 and scale.size >= 2 and scale[:2].all():
+        steps = np.array([scale[0], -abs(scale[1])])  # As in GDAL, north is up whatever the sign.
+        transform = np.c_[np.diag(steps), ties[3:5] - ties[:2] * steps]
+    elif matrix.size == 16:
+        transform = matrix.reshape(4, 4)[:2, [0, 1, 3]]
+    else:
+        return None
+    if keys.get(_RASTER_TYPE) == _PIXEL_IS_POINT:  # The tags then place a pixel's centre.
+        transform[:, 2] -= transform[:, :2].sum(axis=1) / 2
+    system = keys.get(_GEOGRAPHIC_SYSTEM if keys.get(_MODEL) == _GEOGRAPHIC_MODEL else _PROJECTED_SYSTEM, 0)
+    return Place(transform, system if 0 < system < _USER_DEFINED else None)
+
+
+def _keys(tags: Any) -> dict[int, int]:
     directory = np.ravel(tags.tags.valueof(_KEYS, ())).tolist()  # A header, then four numbers for each key.
-    keys = dict(zip(directory[4::4], directory[7::4], strict=False))
+    return dict(zip(directory[4::4], directory[7::4], strict=False))
+
+
+def _unit(tags: Any) -> str:
+    keys = _keys(tags)
     if keys.get(_MODEL) == _GEOGRAPHIC_MODEL:
         return _UNITS.get(keys.get(_ANGULAR_UNIT, _DEGREE), _UNKNOWN_UNIT)
     system = keys.get(_PROJECTED_SYSTEM, 0)
@@ -93,3 +117,13 @@ def gdal_items(tags: Any) -> list[ElementTree.Element]:
     except ElementTree.ParseError:
         return []
     return [item for item in items if item.get("role") in ("description", "unittype", "scale", "offset")]
+
+
+def gdal_notes_of(notes: str, band: int) -> str:
+    """A page's `gdal_notes` for one of its bands alone."""
+    items = ElementTree.fromstring(notes).findall(f"*[@sample='{band}']") if notes else []
+    own = ElementTree.Element("GDALMetadata")
+    for item in items:
+        item.set("sample", "0")
+        own.append(item)
+    return ElementTree.tostring(own, "unicode") if items else ""

@@ -23,6 +23,13 @@ class Density(NamedTuple):
     absolute: bool
 
 
+class Place(NamedTuple):
+    """Where a map lies."""
+
+    transform: np.ndarray  # (2, 3), from a point's (x, y, 1), counted from the image's corner, to the map's.
+    system: int | None  # EPSG's code for the map's coordinates, if they have one.
+
+
 @dataclass(frozen=True)
 class Page:
     """One still image, page of a stack, or frame."""
@@ -34,11 +41,13 @@ class Page:
     nodata: float | None = None  # The value that the file declares to be missing.
     density: Density | None = None
     geotags: tuple[tuple[Any, ...], ...] = ()  # As tifffile's `extratags`.
+    place: Place | None = None  # What those say.
     duration: float | None = None  # Milliseconds on screen, in an animation.
     scale: Scale | None = None
     names: tuple[str, ...] = ()  # Of each channel, if the file names any.
     gdal_notes: str = ""  # GDAL's XML for what the values mean: each band's name, unit, scale and offset.
     palette: np.ndarray | None = None  # Only for writing: the RGBA rows that the pixels are indices into.
+    whole: "Page | None" = None  # The page with all its channels, if this is one of them.
 
     @property
     def size(self) -> tuple[int, ...]:
@@ -116,7 +125,9 @@ class Page:
             density = density and density._replace(x=density.y, y=density.x)
             scale = scale and scale._replace(x=scale.y, y=scale.x)
         alpha = None if self.alpha is None else turn(self.alpha)
-        return replace(self, pixels=turn(self.pixels), alpha=alpha, density=density, scale=scale, geotags=())
+        return replace(
+            self, pixels=turn(self.pixels), alpha=alpha, density=density, scale=scale, geotags=(), place=None
+        )
 
 
 @dataclass(frozen=True)

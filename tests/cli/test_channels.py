@@ -1,0 +1,104 @@
+"""--channel, --pixel-size and --drop-edge."""
+
+import codecs
+from pathlib import Path
+
+import numpy as np
+import pytest
+import tifffile
+from PIL import Image
+
+from tests.cli.test_objects import blocks, column, read, rows, write_clip
+
+pytestmark = pytest.mark.usefixtures("cli")
+
+
+def well(name="in.ome.tif", names=("GFP", "DAPI")):
+    """Only the second channel holds the blocks."""
+    other = np.full((20, 30), 7, np.uint8)
+    other[:, 18:] = 250
+    metadata = {"axes": "CYX", "Channel": {"Name": list(names)}}
+    tifffile.imwrite(name, np.stack([other, blocks()]), metadata=metadata)
+
+
+@pytest.mark.parametrize("channel", ["DAPI", "dapi", "1"])
+def test_one_channel_is_segmented_and_all_are_measured(ok, channel):
+    well()
+    entry = ok("in.ome.tif", "--channel", channel, "--objects", "t.csv", "--overview", "o.png")
+    assert (column("area"), column("intensity_mean-GFP")) == ([12, 1, 24], [7, 250, 7])
+    assert column("intensity_sum-DAPI") == [2400, 200, 4800] and entry["bands"] == ["DAPI"]
+    assert np.array_equal(read(entry["output"]), blocks())
+    assert np.ptp(read("o.png")[40:400, 16:576].astype(int), axis=2).any()  # Outlines on the grey original.
+
+
+@pytest.mark.parametrize(
+    ("names", "channel", "endings"),
+    [
+        (("488", "405"), "405", ["488", "405"]),
+        (("", "µ-DAPI"), "µ-DAPI", ["0", "µ-DAPI"]),
+        (("same", "same"), "1", ["0:same", "1:same"]),
+    ],
+)
+def test_odd_names(ok, names, channel, endings):
+    well(names=names)
+    assert ok("in.ome.tif", "--channel", channel, "--objects", "t.csv")["objects"] == 3
+    assert [name for name in rows()[0] if "mean" in name] == [f"intensity_mean-{each}" for each in endings]
+    assert Path("t.csv").read_bytes().startswith(codecs.BOM_UTF8) != channel.isascii()
+
+
+def test_a_channel_that_is_not_chosen_or_not_there_gets_a_list(cli):
+    well(), well("twice.ome.tif", "aa")
+    assert cli("in.ome.tif", "--foreground").failed("--channel", "0 (GFP), 1 (DAPI)")
+    assert cli("in.ome.tif", "--channel", 2).failed("no channel '2'", "0 (GFP), 1 (DAPI)")
+    assert cli("twice.ome.tif", "--channel", "a").failed("several channels")
+    assert cli("in.ome.tif", "--foreground", "--channel", "DAPI").status == 0
+
+
+def test_a_shared_model_and_a_video_take_the_channel(cli, ok):
+    well("a.ome.tif"), well("b.ome.tif")
+    words = "--channel", "DAPI", "--objects", "t.csv"
+    assert cli("a.ome.tif", "b.ome.tif", "--shared", "--save-model", "m.json", *words).status == 0
+    assert column("area") == [12, 1, 24] * 2
+    assert ok("a.ome.tif", "--model", "m.json", "--force", *words)["objects"] == 3
+    write_clip([blocks()] * 2)
+    assert ok("in.mkv", "--channel", 0, "--objects", "t.csv", "--force")["objects"] == 6
+
+
+def test_what_is_missing_from_the_whole_pixel_is_left_out(ok):
+    pixels = np.dstack([blocks(), blocks(dark=1, light=9), blocks(dark=5, light=5)])
+    pixels[2, 3] = 200, 0, 0
+    Image.fromarray(pixels).save("in.png")
+    ok("in.png", "--channel", "red", "--nodata", "200,0,0", "--objects", "t.csv")
+    assert (column("area"), column("intensity_min-1")) == ([11, 1, 24], [9] * 3)
+
+
+@pytest.mark.parametrize(
+    ("size", "area", "unit"), [("0.5", 3, "unit"), ("5e-1 um", 3, "µm"), ("2,3mm", 72, "mm")]
+)
+def test_pixel_size_replaces_the_files(ok, size, area, unit):
+    tifffile.imwrite("in.tif", blocks(), imagej=True, resolution=(7, 7), metadata={"unit": "inch"})
+    ok("in.tif", "--objects", "t.csv", "--pixel-size", size)
+    assert (column("area")[0], rows()[0]["unit"]) == (area, unit)
+
+
+def test_a_volume_needs_the_step_between_its_slices(cli, ok):
+    metadata = {"axes": "ZYX", "unit": "um", "spacing": 4}
+    tifffile.imwrite("in.tif", np.stack([blocks()] * 2), imagej=True, resolution=(1, 1), metadata=metadata)
+    words = "in.tif", "--objects", "t.csv", "--force", "--pixel-size"
+    assert cli(*words, 0.5).failed("Z,Y,X")
+    for size, volume in ("500nm", 24e9), ("3,0.5,0.5", 18):
+        ok(*words, size)
+        assert column("area")[0] == volume
+
+
+@pytest.mark.parametrize("size", ["0", "um", "1,2,3,4", "nan", "1e999", "0,5um"])
+def test_a_bad_pixel_size_is_refused(cli, size):
+    done = cli("in.png", "--objects", "t.csv", "--pixel-size", size)
+    assert done.status == 2 and "--pixel-size" in done.err
+
+
+def test_drop_edge_keeps_the_other_objects_numbers(cli, ok):
+    Image.fromarray(blocks()[2:]).save("in.png")
+    assert ok("in.png", "--objects", "t.csv", "--drop-edge", "--labels", "l.png")["objects"] == 2
+    assert column("label") == [2, 3] and np.unique(read("l.png")).tolist() == [0, 2, 3]
+    assert "--drop-edge needs --objects or --outlines" in cli("in.png", "--drop-edge").err
