@@ -79,6 +79,8 @@ def _objects(s: StandIn) -> None:
         found = objects(s.mask.astype(dtype), s.image, fill_holes=True, split=True, min_area=2)
         found.table()
         found.overlay(s.grey)
+        objects(s.mask.astype(dtype), opening=1)
+    found.grow(2, s.mask).measure(s.image, median=True).outlines()
 
 
 def _opencv_grey(s: StandIn) -> np.ndarray:
@@ -89,6 +91,12 @@ def _opencv_grey(s: StandIn) -> np.ndarray:
 def _opencv_kmeans(points: np.ndarray) -> None:
     criteria = cv2.TERM_CRITERIA_MAX_ITER, 5, 0.0
     cv2.kmeans(points.astype(np.float32), 10, None, criteria, 2, cv2.KMEANS_PP_CENTERS)
+
+
+def _region_table(s: StandIn) -> None:
+    properties = "centroid", "eccentricity", "solidity", "perimeter_crofton", "intensity_mean"
+    for dtype in np.uint8, np.uint16, np.int32, np.int64:
+        skimage.regionprops_table(s.mask.astype(dtype), s.grey, properties)
 
 
 def _scikit_learn(s: StandIn) -> None:
@@ -141,6 +149,7 @@ _CALLS: dict[str, list[Callable[[StandIn], object]]] = {
         lambda s: cv2.connectedComponents(s.mask, ltype=cv2.CV_16U),
         lambda s: skimage.label(s.mask),
         lambda s: skimage.label(s.mask.astype(np.int64)),
+        _region_table,
         lambda s: skimage.threshold_otsu(s.grey),
         lambda s: skimage.threshold_sauvola(s.grey, r=1),
         _scikit_learn,

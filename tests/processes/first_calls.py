@@ -58,8 +58,11 @@ def things(colour, grey, mask):
         for labels in mask, sm.segment(image, 3).labels, ndimage.label(mask)[0]:
             found = sm.objects(labels, image, fill_holes=True, split=True, min_area=5)
             found.labels, found.table(), found.overlay(image)
+            grown = sm.Objects.from_labels(labels).grow(3, mask).measure(image, median=True)
+            grown.labels, grown.outlines(), grown.rotated_boxes, grown.parents(found)
+            sm.objects(labels, opening=2, closing=2)
     sm.regions(sm.segment(colour, 4).render(), 3)
-    sm.objects(np.stack([mask] * 5), np.stack([grey] * 5), split=True).table()
+    sm.objects(np.stack([mask] * 5), np.stack([grey] * 5), split=True).grow(2).table()
 
 
 def steps(colour, grey, mask):
@@ -82,6 +85,7 @@ def drop_ins(colour, grey, mask):
         skimage.threshold_sauvola(grey),
         skimage.threshold_multiotsu(grey),
     )
+    skimage.regionprops_table(skimage.label(mask), colour, ["solidity", "intensity_std"])
     for threshold in skimage.threshold_otsu, skimage.threshold_li, skimage.threshold_yen:
         threshold(grey)
 
