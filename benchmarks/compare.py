@@ -3,9 +3,11 @@
 import argparse
 import sys
 import traceback
+from collections.abc import Callable
 
 from . import jobs, settings, table
 from .measure import threads
+from .rows import Row
 from .table import Result
 
 
@@ -15,9 +17,12 @@ def make_parser(front_end: str, description: str | None) -> argparse.ArgumentPar
     return parser
 
 
-def measure(only: str) -> dict[str, list[Result]]:
-    """Measure the rows, printing each as it comes. A row that fails is reported, and the rest go on."""
-    rows = jobs.select(only)
+def measure(only: str, wanted: Callable[[Row], bool] = lambda row: True) -> dict[str, list[Result]]:
+    """Measure the wanted rows that match `only`, printing each as it comes.
+
+    A row that fails is reported, and the rest go on.
+    """
+    rows = [(title, row) for title, row in jobs.select(only) if wanted(row)]
     if not rows:
         raise SystemExit(f"No job matches {only!r}.")
     sections: dict[str, list[Result]] = {}

@@ -24,7 +24,7 @@ Setting = tuple[int, float, int]  # felzenszwalb's scale, sigma and min_size.
 
 GRID: list[Setting] = list(itertools.product((300, 500, 800), (0.5, 0.8, 1.2), (400, 1000, 2500)))
 FELZENSZWALB: Setting = (500, 0.8, 1000)  # What `best_felzenszwalb` finds on the BSDS500 validation set.
-NUCLEI = ("nuclei_dsb2018", "nuclei_hela_t13")
+NUCLEI = "nuclei_dsb2018"  # The image in science/ on which `smooth` is scored.
 PICTURES = Path(__file__).resolve().parents[1] / "docs" / "images"
 
 
@@ -154,10 +154,10 @@ def main() -> None:
     _row("`segment(image, 5)`", score_each(bsds, lambda image: sm.segment(image, 5).labels))
     agreement = thumbnail_agreement(bsds)
     print(f"\nCovering at 12 megapixels: mean {agreement.mean():.2f}, least {agreement.min():.2f}")
-    print(f"\n| Noise | {' | '.join(NUCLEI)} |\n|---|---|---|")
+    print("\n| Noise | Dice before | Dice after |\n|---|---|---|")
     for noise in (0, 0.5, 1, 2):
-        cells = ("{:.3f} → {:.3f}".format(*nuclei_dice(data / "science", name, noise)) for name in NUCLEI)
-        print(f"| {noise} | {' | '.join(cells)} |")
+        before, after = nuclei_dice(data / "science", NUCLEI, noise)
+        print(f"| {noise} | {before:.3f} | {after:.3f} |")
     draw_pictures()
 
 

@@ -44,8 +44,8 @@ def _mean(name: str, every: int = 1) -> Reading:
     return _agreement(every)[name]
 
 
-def _gain(name: str) -> float:
-    before, after = nuclei_dice(data("science"), name)
+def _gain_from_smoothing() -> float:
+    before, after = nuclei_dice(data("science"), NUCLEI)
     return after - before
 
 
@@ -71,9 +71,8 @@ def _rows() -> Iterator[Row]:
     yield figure(f"{job}, a sample", " covering", partial(_mean, "covering", 10), higher=True, **options)
     yield growth("regions", colour, ours)
     yield growth("regions of noise", partial(colour, scene="noise"), ours)
-    for name in NUCLEI:
-        job = f"smooth on noisy nuclei ({name})"
-        yield figure(job, " more Dice", partial(_gain, name), Goal(">", 0), against="no smoothing")
+    job = f"smooth on noisy nuclei ({NUCLEI})"
+    yield figure(job, " more Dice", _gain_from_smoothing, Goal(">", 0), against="no smoothing")
 
 
 ROWS = list(_rows())

@@ -1,4 +1,4 @@
-"""Measure everything, then rewrite docs/performance.md, its charts and the README's headline table."""
+"""Measure the published rows, then rewrite docs/performance.md, its charts and the README's table."""
 
 import contextlib
 import traceback
@@ -8,6 +8,7 @@ from pathlib import Path
 from .. import compare, settings
 from ..measure import threads
 from . import charts, page
+from .published import is_published
 
 
 def main(argv: list[str] | None = None) -> None:
@@ -22,8 +23,8 @@ def main(argv: list[str] | None = None) -> None:
     images = root / "docs" / "images"
     images.mkdir(parents=True, exist_ok=True)
 
-    sections = compare.measure(arguments.only)
-    command = "make performance" + " ARGS=--quick" * arguments.quick
+    sections = compare.measure(arguments.only, is_published)
+    command = "make performance ARGS=--quick" if arguments.quick else "make performance"
     (root / "docs" / "performance.md").write_text(page.page(sections, command), "utf-8")
     drawings = {"error": charts.time_against_error, "growth": charts.growth}
     if headlines := page.headlines(sections):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from .. import table
-from ..machine import hardware, instruction_set, software
+from ..machine import hardware, instruction_limits, instruction_set, software
 from ..peers import PEERS
 from ..table import Result
 
@@ -28,6 +28,15 @@ def _table(results: Sequence[Result]) -> str:
     return text.replace("MISSED", "**missed**").replace("FAILED", "**failed**")
 
 
+def _limits() -> str:
+    """A paragraph on the settings that narrowed anyone's instruction set, if there are any."""
+    exports = "".join(f'export {name}="{value}"\n' for name, value in instruction_limits().items())
+    if not exports:
+        return ""
+    text = "**Instructions.** These settings limited the instructions used. Other libraries had no limit."
+    return f"\n{text}\n\n```sh\n{exports}```\n"
+
+
 def page(sections: Sections, command: str) -> str:
     template = Path(__file__).with_name("page.md").read_text("utf-8")
     return template.format(
@@ -36,10 +45,9 @@ def page(sections: Sections, command: str) -> str:
         instructions=instruction_set(),
         software=software(*_PACKAGES),
         tally=table.tally([result for results in sections.values() for result in results]),
-        sections="\n\n".join(
-            f"### {title} ({instruction_set()})\n\n{_table(results)}" for title, results in sections.items()
-        ),
-        peers=table.markdown(("Name", "Call"), [(name, peer.recipe) for name, peer in PEERS.items()]),
+        sections="\n\n".join(f"### {title}\n\n{_table(results)}" for title, results in sections.items()),
+        limits=_limits(),
+        peers=table.markdown(("Against", "Call"), [(name, peer.recipe) for name, peer in PEERS.items()]),
     )
 
 

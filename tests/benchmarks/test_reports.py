@@ -10,7 +10,7 @@ from PIL import Image
 
 from benchmarks import compare, jobs, table
 from benchmarks.machine import instruction_set
-from benchmarks.performance import page
+from benchmarks.performance import page, published
 from benchmarks.performance.__main__ import main as write_page
 from benchmarks.rows import FASTER, NO_WORSE, Goal, Reading, Row, aim, figure
 from benchmarks.settings import ROOT
@@ -50,10 +50,27 @@ def test_a_row_that_fails_is_reported_and_the_rest_are_measured(monkeypatch):
     assert compare.main([]) == 1
 
 
-def test_the_page_is_written_with_every_chart_that_it_shows(tmp_path):
-    write_page(["--quick", "--only", "Grey: Optimal, k=., 1080p$", "--out", str(tmp_path)])
+def test_every_published_name_is_a_rows():
+    names = {row.name for _, row in jobs.select()}
+    assert [name for name in published.NAMES if name not in names] == []
+
+
+def test_the_page_names_the_instructions_compiled_for_and_the_settings_that_chose_them():
+    limits = {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": "", "OPENCV_IPP": "sse42"}
+    program = "from benchmarks.performance.page import page; print(page({}, 'make performance'))"
+    environment = {**os.environ, **limits, "PYTHONUTF8": "1"}
+    text = subprocess.check_output([sys.executable, "-c", program], cwd=ROOT, env=environment).decode()
+    assert "Our kernels were compiled for portable code" in text
+    assert all(f'export {name}="{value}"' in text for name, value in limits.items())
+
+
+def test_the_page_is_written_with_published_rows_and_every_chart_that_it_shows(tmp_path):
+    write_page(["--quick", "--only", "Grey: Optimal, k=., 1080p", "--out", str(tmp_path)])
     text = (tmp_path / "docs/performance.md").read_text("utf-8")
-    assert f"### Grey ({instruction_set()})" in text
+    assert f"compiled for {instruction_set()}" in text
+    assert re.findall(r"^\| (Optimal.*?) \|", text, re.MULTILINE) == [
+        f"Optimal, k={k}, 1080p" for k in (2, 5)
+    ]
     row = next(line for line in text.splitlines() if line.startswith("| Optimal, k=5, 1080p"))
     ours, theirs = row.split(" | ")[4:6]
     assert ours == theirs

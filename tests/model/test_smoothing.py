@@ -84,7 +84,7 @@ def test_lazy_labels_are_refused():
         sm.segment(dask.from_array(NOISE[:8, :8], 4)).smooth()
 
 
-@pytest.mark.parametrize("name", NUCLEI)
+@pytest.mark.parametrize("name", [NUCLEI, "nuclei_hela_t13"])
 def test_it_improves_noisy_nuclei(data, name):
     before, after = nuclei_dice(data / "science", name)
     assert after > before
