@@ -21,14 +21,16 @@ from .measure import race, threads
 from .rows import Row
 from .table import number
 
-LIMIT = 1.1  # A time over the base's that is a regression.
-SUSPECT = (
-    1.06  # One that is measured again. It is lower, as a first figure can be too low as well as too high.
-)
-TURNS, BURST, REPEATS = 10, 0.012, 3
+LIMIT = 1.1  # Our time over the base's is a regression above this.
+# A ratio above this is measured again. It is below LIMIT because a first reading can be too low.
+SUSPECT = 1.06
+TURNS = 10  # How many times each side is timed for one ratio.
+BURST = 0.012  # The seconds that one turn lasts.
+REPEATS = 3  # The most times that a suspect is measured again.
 _ROUNDING = 1e-9  # Sums of floats may be taken in another order.
 
-# Asks one side for a row's "time" or "figure". None means that it lacks something, and NaN that it failed.
+# A side is the base commit or the working tree, and is asked for a row's "time" or "figure". It answers None
+# if it lacks something that the row needs, and NaN if it failed.
 Side = Callable[[str, Row], float | None]
 Pair = Callable[[], contextlib.AbstractContextManager[Sequence[Side]]]
 
@@ -42,7 +44,7 @@ def _answer(what: str, row: Row, given: Any) -> float:
 
 
 def serve() -> None:
-    """Answer a `Side`'s questions, a line each, with whichever segmeans this interpreter has."""
+    """Be one side: measure the request on each line of input, with this interpreter's segmeans."""
     rows = {row.name: row for row in jobs.front()}
     load = lru_cache(1)(lambda row: row.load and row.load())
     with threads(1):
@@ -85,7 +87,7 @@ def _processes(base: str) -> Iterator[list[Side]]:
 
 
 def time_ratio(sides: Sequence[Side], row: Row) -> float:
-    """The working tree's time over the base's. Who goes first alternates."""
+    """The working tree's time over the base's. The sides take turns to go first."""
     ratios = []
     for turn in range(TURNS):
         times = {side: sides[side]("time", row) for side in (turn % 2, 1 - turn % 2)}
@@ -115,15 +117,17 @@ def regressions(rows: Sequence[Row], pair: Pair) -> list[str]:
             if exact:
                 rise = before - after if row.rises and not row.error else after - before
                 worsened = rise > abs(before) * (row.tolerance or _ROUNDING)
-                worse += [job] * worsened
+                if worsened:
+                    worse.append(job)
                 _report("REGRESSION" if worsened else "ok", job, f"{number(before, 9)} → {number(after, 9)}")
-            timed += [row] * bool(row.ours)
+            if row.ours:
+                timed.append(row)
         for row in timed:  # By now neither side has anything left to compile.
             ratio = time_ratio(sides, row)
             _report("suspect" if ratio > SUSPECT else "ok", row.job, f"{ratio:.2f}× the time")
             if ratio > SUSPECT:
                 suspects[row.name] = row, []
-    # A process can be lucky in where its arrays and code fall, so each repeat has new ones.
+    # Speed depends on where a process's arrays and code fall in memory, so each repeat starts new processes.
     for repeat in range(REPEATS if suspects else 0):
         doubtful = [
             (row, ratios)
@@ -136,7 +140,8 @@ def regressions(rows: Sequence[Row], pair: Pair) -> list[str]:
                     ratios.append(time_ratio(sides, row))
     for row, ratios in suspects.values():
         slower = statistics.median(ratios) > LIMIT
-        worse += [row.job] * slower
+        if slower:
+            worse.append(row.job)
         again = ", ".join(f"{ratio:.2f}×" for ratio in ratios)
         _report("REGRESSION" if slower else "ok", row.job, f"measured again: {again}")
     return worse

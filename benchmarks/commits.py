@@ -26,22 +26,24 @@ def git(*arguments: str) -> str:
 
 
 def isolated() -> dict[str, str]:
-    """The variables for a commit's process: a PYTHONPATH could put another segmeans before its own."""
+    """The environment for a commit's process. It omits PYTHONPATH, which could hold another segmeans."""
     return {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
 
 
 def folder(commit: str, kind: str) -> Path:
-    """The "scripts" or "purelib" of a commit's environment."""
+    """A folder of a commit's environment. `kind` is "scripts" or "purelib", as in `sysconfig`."""
     base = str(ENVIRONMENTS / commit)
     return Path(sysconfig.get_path(kind, "venv", {"base": base, "platbase": base}))
 
 
 def build(commit: str) -> Path:
-    """The Python of the environment for a full commit hash, which is built unless it is there."""
+    """Build the environment for a full commit hash, unless it exists. Returns the path of its Python."""
     python, done = folder(commit, "scripts") / "python", ENVIRONMENTS / commit / "installed"
     if not done.exists():
         venv.create(ENVIRONMENTS / commit, clear=True, symlinks=os.name != "nt")
-    lenders = [*site.getsitepackages(), *[site.getusersitepackages()] * bool(site.ENABLE_USER_SITE)]
+    lenders = site.getsitepackages()
+    if site.ENABLE_USER_SITE:
+        lenders.append(site.getusersitepackages())
     (folder(commit, "purelib") / "dependencies.pth").write_text("\n".join(lenders))
     if not done.exists():
         with tempfile.TemporaryDirectory() as scratch:

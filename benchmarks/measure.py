@@ -40,7 +40,7 @@ def seconds(call: Call) -> float:
 
 
 def race(*calls: Call, rounds: int = 3, budget: float = 0.4) -> list[float]:
-    """The median time of each call, taken in turns for `rounds` rounds or `budget` seconds if that is more.
+    """The median time of each call. They take turns for at least `rounds` rounds and `budget` seconds.
 
     Make each call once beforehand, so that it is warm.
     """
@@ -58,14 +58,14 @@ def _target(shape: tuple[int, ...], dtype: np.dtype) -> np.ndarray:
 
 
 def copy(array: np.ndarray) -> None:
-    """A copy into memory that is already mapped, once warm: the least that reading and writing can cost."""
+    """Copy into a buffer that is reused, which is the least that reading and writing the array can cost."""
     np.copyto(_target(array.shape, array.dtype), array)
 
 
 def working_bytes(call: Call) -> int:
-    """The most memory that a warm call holds at once, beyond the labels that it returns, bare or in a result.
+    """The peak memory of a warm call, including kernels' arrays but not the labels that it returns.
 
-    Kernels' arrays count.
+    The call returns either the labels or a result that has them.
     """
     call()
     tracemalloc.start()

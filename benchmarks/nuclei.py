@@ -1,4 +1,4 @@
-"""The nuclei of the 2018 Data Science Bowl: their images, the score, and the usual way to part them."""
+"""The nuclei of the 2018 Data Science Bowl: their images, the score, and the usual way to split them."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -16,7 +16,7 @@ def each_image(folder: Path, every: int = 1) -> Iterator[tuple[str, np.ndarray, 
 
 
 def found(truth: np.ndarray, labels: np.ndarray) -> float:
-    """Matches over matches, inventions and misses. A match overlaps by more than half of the union."""
+    """Matches / (matches + false objects + missed nuclei). A match has an intersection over union above ½."""
     shape = int(truth.max()) + 1, int(labels.max()) + 1
     pairs = np.ravel_multi_index((truth.ravel(), labels.ravel()), shape)
     overlaps = np.bincount(pairs, minlength=shape[0] * shape[1]).reshape(shape)

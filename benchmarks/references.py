@@ -34,7 +34,7 @@ def best_of_ten(image: np.ndarray, k: int) -> float:
     colours = (packed[:, None] >> [16, 8, 0] & 255).astype(np.float64)
     random = np.random.RandomState(0)
     starts = [kmeans_plusplus(colours, k, sample_weight=counts, random_state=random)[0] for _ in range(10)]
-    # Plain Lloyd is the same in any library, and ours is much faster. scikit-learn has the last word.
+    # Lloyd's iterations are the same in any library, and ours are faster. scikit-learn finishes the best run.
     runs = [sm.kmeans(colours, k, weights=counts, init=start, tol=0, max_iter=1000) for start in starts]
     model = KMeans(k, init=min(runs, key=lambda run: run.inertia).centers, n_init=1, tol=0, max_iter=1000)
     return float(model.fit(colours, sample_weight=counts).inertia_)

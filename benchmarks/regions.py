@@ -55,7 +55,7 @@ def humans(folder: Path, name: str) -> list[np.ndarray]:
 
 
 def score(labels: np.ndarray, drawn: list[np.ndarray]) -> Scores:
-    """One label image's mean scores against a photograph's `humans`."""
+    """A label image's scores, averaged over the segmentations that people drew."""
     measures = sm.metrics.covering, sm.metrics.rand_index, sm.metrics.variation_of_information
     return Scores(*(float(np.mean([measure(truth, labels) for truth in drawn])) for measure in measures))
 
@@ -145,7 +145,7 @@ def main() -> None:
     data = parser.parse_args().data
     bsds = data / "bsds"
     print("All photographs (the tuning half, the held-out half)\n")
-    print("| | Covering ↑ | Rand index ↑ | VI, bits ↓ |\n|---|---|---|---|")
+    print("| | Covering ↑ | Rand index ↑ | Variation of information, bits ↓ |\n|---|---|---|---|")
     for n in (8, 20):
         _row(f"`regions(image, {n})`", score_each(bsds, functools.partial(ours, n=n)))
     best = best_felzenszwalb(bsds)

@@ -1,6 +1,6 @@
 """A row is one job, defined once for the table, the performance page, the dashboard and the check.
 
-Make rows with `duel`, `duels`, `timing` and `figure`. Nothing is loaded or measured until a row is asked.
+Make rows with `duel`, `duels`, `timing` and `figure`. Making a row loads and measures nothing.
 """
 
 import functools
@@ -15,7 +15,9 @@ import numpy as np
 from .measure import race
 
 _TESTS = {"≥": operator.ge, "≤": operator.le, ">": operator.gt, "<": operator.lt}
-FASTER, COST, SECONDS = "× faster", "× the time", " seconds"
+FASTER = "× faster"  # The unit of their time divided by ours.
+COST = "× the time"  # The unit of our time divided by theirs.
+SECONDS = " seconds"
 COPY = "a copy"
 
 # The headings of the dashboard's front page, in order.
@@ -31,12 +33,12 @@ Function = Callable[[Any], Any]
 
 
 class Goal(NamedTuple):
-    """A bound on a row's figure, or on its error over the peer's. An aim goes beyond what is required."""
+    """A bound that a row should meet."""
 
-    test: str
+    test: str  # "≥", "≤", ">" or "<".
     bound: float
-    aim: bool = False
-    on_error: bool = False
+    aim: bool = False  # True for a hope that goes beyond what is required.
+    on_error: bool = False  # The bound is on our error divided by the peer's, and not on the figure.
 
 
 def aim(test: str, bound: float) -> Goal:
@@ -63,7 +65,7 @@ class Reading(NamedTuple):
 
 
 class Row(NamedTuple):
-    """One figure and its goals. The fields from `against` to `higher` are every maker's options."""
+    """One figure and its goals. The fields from `against` to `higher` are keywords of `duel` and the rest."""
 
     job: str
     unit: str
@@ -74,11 +76,11 @@ class Row(NamedTuple):
     readme: str = ""  # The job in a newcomer's words, which puts a duel in the README's table.
     tolerance: float | None = None  # The share by which the check lets a front-page `figure` worsen.
     higher: bool = False  # Whether more is better, for a figure with no goal that says so.
-    # A row that times one call of ours has its parts, so that the call can be timed by itself.
+    # A row that times one call keeps its input and its calls, so that each side can be timed by itself.
     load: Callable[[], Any] | None = None
     ours: Function | None = None
     theirs: Function | None = None
-    printed: float | None = None
+    printed: float | None = None  # The time that a paper gives.
     error: Callable[[Any, Any], float] | None = None
 
     @property
@@ -106,7 +108,7 @@ def figure(job: str, unit: str, measure: Callable[[], float | Reading], *goals: 
 def timing(
     job: str, load: Callable[[], Any], ours: Function, printed: float | None = None, **options: Any
 ) -> Row:
-    """The time of `ours(load())`, beside any time that `against` printed."""
+    """The time of `ours(load())`, beside the time that a paper `printed`, if any."""
 
     def read() -> Reading:
         call = functools.partial(ours, load())
@@ -162,7 +164,7 @@ def duels(
     unit: str = FASTER,
     error: Callable[[Any, Any], float] | None = None,
 ) -> list[Row]:
-    """A `duel` on each of many inputs. Two rows: the median, held to `goals`, and our least good."""
+    """A `duel` on each of many inputs. Gives a row for the median, with `goals`, and one for our worst."""
 
     @functools.cache
     def readings() -> list[Reading]:

@@ -1,4 +1,4 @@
-"""What every front end can be told. It is kept in the environment, so that child processes inherit it."""
+"""The options that all the commands share. They live in the environment, so child processes inherit them."""
 
 import argparse
 import os
@@ -9,7 +9,7 @@ BUILD = ROOT / "build"
 
 
 class Unavailable(NotImplementedError):
-    """Something that a row needs is absent, so the row is skipped. asv knows the base class."""
+    """Something that a row needs is absent, so the row is skipped. asv skips on the base class."""
 
 
 def data(name: str = "") -> Path:

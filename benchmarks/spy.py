@@ -35,7 +35,10 @@ def kernels() -> set[CPUDispatcher]:
 
 @contextlib.contextmanager
 def watching() -> Iterator[list[Visit]]:
-    """Give a list that receives every visit. Changing a kernel's class reaches all who have imported it."""
+    """Give a list that receives a `Visit` for each call of a kernel.
+
+    Each kernel's class is swapped for one that records calls, so modules that imported it are watched too.
+    """
     visits: list[Visit] = []
 
     class Watched(CPUDispatcher):

@@ -70,7 +70,8 @@ def markdown(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 def tally(results: Sequence[Result]) -> str:
     """How many targets and aims were met, and how many rows failed."""
-    targets, aims = ([r.meets(g) for r in results for g in r.row.goals if g.aim == a] for a in (False, True))
+    targets = [result.meets(goal) for result in results for goal in result.row.goals if not goal.aim]
+    aims = [result.meets(goal) for result in results for goal in result.row.goals if goal.aim]
     met = f"{sum(targets)} of {len(targets)} targets and {sum(aims)} of {len(aims)} aims met."
     failed = sum(result.reading is None for result in results)
     return f"{met} Rows that could not be measured: {failed}." if failed else met

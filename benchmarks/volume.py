@@ -32,7 +32,7 @@ def _slab(block_id: Any = None) -> np.ndarray:
 
 
 def _store(array: Any, path: Path) -> None:
-    """Uncompressed, which makes reading and writing as cheap as they get, and our share the largest."""
+    """Write uncompressed. That makes reading and writing cheapest, so that our own time shows most."""
     options: dict[str, Any] = {"chunks": CHUNK, "compressors": None, "config": {"write_empty_chunks": True}}
     da.store(
         array, zarr.create_array(path, shape=array.shape, dtype="u1", overwrite=True, **options), lock=False

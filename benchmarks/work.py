@@ -1,6 +1,6 @@
-"""What the real kernels do in a call. These are counts, so no machine's noise hides a change.
+"""Counts of the work that the real kernels do in a call. Unlike times, counts have no noise.
 
-Kernels and functions are known by their own names, whichever module a commit keeps them in.
+Kernels and functions are matched by name alone, so a commit may keep them in any module.
 """
 
 import sys
@@ -13,7 +13,11 @@ from .spy import Visit, watching
 
 
 def _work(visit: Visit) -> Counter[str]:
-    """Distances are from a point to a centre, less seeding's. Comparisons are of a pixel with a threshold."""
+    """The work of one call of a kernel.
+
+    A distance is from a point to a centre, and seeding's are not counted. A comparison is of a pixel with a
+    threshold.
+    """
     given, result = visit.arguments, visit.result
     match visit.kernel:
         case "iterate" | "swap_search":
@@ -46,7 +50,7 @@ def count_work(call: Call, what: str) -> int:
                 work["iterations"] += 1
 
     with threads(1):
-        call()  # The compiler would crawl under a profiler.
+        call()  # Compile now, because that is very slow under a profiler.
         with watching() as visits:
             previous = sys.getprofile()
             sys.setprofile(on_event)
@@ -58,6 +62,6 @@ def count_work(call: Call, what: str) -> int:
         work.update(_work(visit))
     if rejected:  # `find_pillars` rejects more than its calls of `try_candidates` do.
         work["rejected"] = sum(rejected)
-    if what not in work:  # Reporting none would pass for an improvement.
+    if what not in work:  # A count of 0 would look like an improvement.
         raise LookupError(f"no kernel that counts {what} was seen; teach benchmarks/work.py the new ones")
     return int(work[what])

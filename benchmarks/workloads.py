@@ -67,7 +67,7 @@ def colour(size: str, scene: str = "astronaut", dtype: str = "uint8") -> np.ndar
 def grey(size: str, scene: str = "astronaut", dtype: str = "uint8") -> np.ndarray:
     """One channel: uint8, 16-bit integers with 12 bits in use, or floats from 0 to 1."""
     rgb = colour(size, scene)
-    if scene == "noise":  # Luma would make it bell-shaped.
+    if scene == "noise":  # Take one channel, since the luma of uniform noise is not uniform.
         return _frozen(rgb[..., 0]) if dtype == "uint8" else _deepen(rgb[..., 0], dtype)
     if dtype == "uint8":
         return luma(rgb)
@@ -133,12 +133,12 @@ def video(path: Path) -> Iterator[np.ndarray]:
 
 # What each method is measured on.
 METHODS = {"optimal": grey, "eam": grey, "eam-med": grey, "kmeans": colour, "pillar": colour}
-PILLAR_CLASSES = 16  # Pillar iterates at full size, which takes seconds a frame for far more.
+PILLAR_CLASSES = 16  # The largest k for Pillar. With many more classes it takes seconds a frame.
 FRAME_SIZES = ["512×512", "1080p", "4K", "8K"]
 
 
 def segment(image: np.ndarray, k: int, method: str = "auto", **options: Any) -> "sm.Segmentation":
-    """`sm.segment`, unless the commit has only a placeholder for the method."""
+    """`sm.segment`, but raises `Unavailable` on an old commit whose Pillar method is only a placeholder."""
     if method == "pillar" and not hasattr(sm.features, "softmax"):
         raise Unavailable("the Pillar pipeline is not there yet")
     return sm.segment(image, k, method=method, **options)

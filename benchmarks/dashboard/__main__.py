@@ -20,7 +20,7 @@ from . import history, plugin, site
 
 
 def _prepare(commit: str, only: str) -> None:
-    """Whatever fails here fails again under asv, which reports it."""
+    """Build a commit and compile its kernels. Failures are ignored here, since asv meets and reports them."""
     try:
         command = [commits.build(commit), "-m", "benchmarks.dashboard.warm", only]
     except subprocess.CalledProcessError:
@@ -40,7 +40,7 @@ def _describe_machine() -> None:
 
 
 def _patterns(only: str, whole: bool) -> list[str]:
-    """What asv's --bench is given."""
+    """The patterns for asv's --bench."""
     if not only:
         return [] if whole else [r"^headline\."]
     rows = [row for _, row in jobs.select(only) if whole or row.front]

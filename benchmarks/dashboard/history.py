@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 def choose(history: Sequence[str], measured: Collection[str], count: int) -> list[str]:
     """About `count` commits spread over `history`, which is newest first, and always its newest.
 
-    A commit that has been measured stands in for its neighbours, so a later run adds only what is new.
+    Where a nearby commit has been measured already, it is chosen instead, so that a later run has less to do.
     """
     stride = (len(history) - 1) / max(count - 1, 1)
     known = [at for at, commit in enumerate(history) if commit in measured]

@@ -18,7 +18,7 @@ class PerCommit(Environment):
 
     tool_name = "percommit"
     matches_python_fallback = False
-    installed_commit_hash = None  # So that asv always asks for it, which costs nothing once it is built.
+    installed_commit_hash = None  # Makes asv install every time, which is free for a commit that is built.
 
     def __init__(self, conf: Any, python: str, requirements: dict, variables: dict) -> None:
         self._requirements = requirements  # asv reads this before it sets it.

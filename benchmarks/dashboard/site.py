@@ -38,7 +38,7 @@ _REMOTE = re.compile(
     r'(src|href)="https://[^"]*/([^"/]+\.(?:js|css))"(?: (?:integrity|crossorigin)="[^"]*")*'
 )
 
-# Browsers refuse to fetch from a file: page, so jQuery is answered from a script that holds the results.
+# Browsers refuse to fetch from a file: page, so this answers jQuery's requests from results.js.
 _ANSWER = """
 $.ajaxTransport("json", function (request) {
     var text = RESULTS[decodeURIComponent(request.url.split("?")[0])];

@@ -1,4 +1,4 @@
-"""Compile what the front page needs, so that commits can do so side by side before anything is timed."""
+"""Compile the kernels that the front page needs. Commits run this in parallel, before anything is timed."""
 
 import contextlib
 import sys
@@ -11,5 +11,5 @@ if __name__ == "__main__":
         with contextlib.suppress(NotImplementedError), skipping_what_is_missing():
             if row.ours:
                 row.ours(row.load())
-            elif row.tolerance is not None:  # That leaves out first calls, which have a process of their own.
+            elif row.tolerance is not None:  # First calls have none, and compile in a process of their own.
                 row.measure()

@@ -9,7 +9,7 @@ import re
 
 from ..rows import Row
 
-# Any other module follows these, in order of name.
+# The order of the sections. Modules not listed come last, in order of name.
 _FIRST = ["grey", "colour", "pillar", "foreground", "objects", "regions", "streams", "compat", "dropins"]
 
 

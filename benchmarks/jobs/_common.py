@@ -19,7 +19,7 @@ def each_photograph(folder: str = "bsds", every: int = 1) -> Iterator[tuple[str,
 
 
 def bsds(every: int = 1, prepare: Function = np.asarray) -> Callable[[], Iterator[Any]]:
-    """What `duels` loads: BSDS photographs, each passed through `prepare`."""
+    """A `load` for `duels`, which gives BSDS photographs, each passed through `prepare`."""
     return lambda: (prepare(image) for _, image in each_photograph(every=every))
 
 
@@ -33,8 +33,11 @@ def _feature_error(image: np.ndarray, labels: np.ndarray) -> float:
 
 
 def _against(maker: Callable[..., Any]) -> Callable[..., Any]:
+    """Wrap `duel` or `duels`, so that it takes k, our method and a peer's name in place of two calls."""
+
     def make(job: str, load: Callable, k: int, method: str, peer: str, *goals: Goal, **options: Any) -> Any:
-        error = _feature_error if method == "pillar" else squared_error  # Where the method works.
+        # Pillar clusters features, so its error is measured on those.
+        error = _feature_error if method == "pillar" else squared_error
         theirs = functools.partial(PEERS[peer].call, k=k)
         return maker(job, load, labelling(k, method), peer, theirs, *goals, error=error, **options)
 
@@ -46,7 +49,7 @@ versus, versus_each = _against(duel), _against(duels)
 
 
 def over(job: str, load: Callable, against: str, usual: Callable, call: Function, *goals: Goal) -> Row:
-    """The time of `call` on what `load` gives, over its time on what `usual` gives."""
+    """A row for the time of `call(load())` divided by the time of `call(usual())`."""
     sides = (lambda pair: call(pair[0])), against, (lambda pair: call(pair[1]))
     return duel(job, lambda: (load(), usual()), *sides, *goals, unit=COST)
 

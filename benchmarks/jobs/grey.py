@@ -33,13 +33,13 @@ def _enlarged_luma(image: np.ndarray) -> np.ndarray:
 
 
 def _on_two_threads() -> np.ndarray:
-    sm.set_threads(2)  # Whoever measures a row puts the count back.
+    sm.set_threads(2)  # The caller restores the number of threads after each row.
     return grey("4K")
 
 
 @cache
 def _every_level() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """An image for the whole of our call, and its levels and counts for ckwrap's solving alone."""
+    """An image for us, and its levels and counts for ckwrap, which is timed without making the histogram."""
     image = every_level("1080p")
     return image, np.arange(65536.0), np.bincount(image.reshape(-1)).astype(np.float64)
 

@@ -1,6 +1,6 @@
 """The four kernels that the package is built on, and the work that clustering takes.
 
-Each kernel is timed through the public call that is little else, so that any commit can be measured.
+Each kernel is timed through a public call that does little else, so that any commit can be measured.
 """
 
 from collections.abc import Callable, Iterator

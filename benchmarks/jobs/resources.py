@@ -17,7 +17,7 @@ from ._common import growth, labelling, masked
 
 TITLE = "Scaling, memory and start-up"
 
-# The image at any size, k and the method.
+# For each job: a function from a size to the image, k, and the method.
 JOBS = {
     "EAM, k=2": (grey, 2, "eam"),
     "Optimal, k=2": (grey, 2, "optimal"),
@@ -36,7 +36,7 @@ def _call(job: str, size: str) -> Callable[[], np.ndarray]:
 
 
 def _two_threads(job: str) -> Reading:
-    """The pool is built anew when the count changes, so the turns are blocks of calls."""
+    """Changing the number of threads rebuilds the pool, so each turn is many calls and not one."""
     call, laps = _call(job, "4K"), []
     for _ in range(1 if quick() else 5):
         laps.append([])
@@ -49,7 +49,7 @@ def _two_threads(job: str) -> Reading:
 
 
 def _two_thread_copy(load: Callable[[str], np.ndarray]) -> Reading:
-    """What the memory bus allows a second thread to gain."""
+    """What a second thread gains on a plain copy, which shows the limit that memory bandwidth sets."""
     image = load("4K")
     target, middle = image.copy(), len(image) // 2
     with ThreadPoolExecutor(1) as pool:

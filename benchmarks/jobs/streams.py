@@ -20,7 +20,10 @@ FRESH, CUTS, FIXED = "a fresh segment", "bikes.mp4", "bottle-detection.mp4"
 
 
 def _stepping() -> Callable[[], object]:
-    """Two frames alternate, so that the scene moves and yet a step finds its input as warm as a copy does."""
+    """A call that segments the next frame.
+
+    Only two frames alternate. So the scene moves, but the input is as likely to be cached as the copy's is.
+    """
     frames, segmenter = panning("1080p", 2), sm.Segmenter(5)
     turns, out = itertools.cycle(frames), np.empty(frames[0].shape[:2], np.uint8)
     segmenter(next(turns), out=out)
@@ -65,7 +68,7 @@ def _followed(name: str, what: str) -> Reading:
 
 
 def _flat_memory() -> Reading:
-    """One pointer kept for each frame would be 240 kB."""
+    """Memory still held after 30,000 frames. Leaking one pointer a frame would show as 240 kB."""
     frames, segmenter = [frame[::8, ::8].copy() for frame in panning("64×64", 8)], sm.Segmenter(5)
     turns, count = itertools.cycle(frames), 100 if quick() else 30_000
     for frame in itertools.islice(turns, 100):

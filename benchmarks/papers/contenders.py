@@ -16,7 +16,7 @@ RANDOM_STARTS = 10
 
 
 class Setting(NamedTuple):
-    """What the paper varies, and the reading of hue."""
+    """What the paper varies, and whether hue is an angle or a linear number."""
 
     k: int = 5
     space: str = "hybrid"
@@ -48,9 +48,8 @@ def _mixture(trial: Trial, seed: int) -> np.ndarray:
     model = GaussianMixture(
         trial.setting.k, covariance_type="spherical", max_iter=50, tol=0, random_state=seed
     )
-    with warnings.catch_warnings(
-        action="ignore", category=ConvergenceWarning
-    ):  # With tol=0, it always warns.
+    # With tol=0, it always warns that it has not converged.
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         # In float32, the variance of a class of nearly equal pixels can come out negative.
         return model.fit_predict(trial.points.astype(np.float64, order="F"))
 
@@ -67,7 +66,7 @@ def _pillar(trial: Trial, seed: int) -> np.ndarray:
 
 
 def _pillar_steps(trial: Trial, seed: int) -> np.ndarray:
-    """The paper's clustering alone, on the Lloyd of `_random`, so that their times compare."""
+    """The paper's clustering alone. It uses the same `kmeans` as `_random`, so that their times compare."""
     points, k = trial.points, trial.setting.k
     sample = points[np.random.default_rng(seed).choice(len(points), max(len(points) // 20, k), replace=False)]
     return sm.kmeans(points, k, init=sm.kmeans(sample, k, init="pillar", tol=0).centers, tol=0).labels

@@ -137,7 +137,7 @@ def _train(tally: Tally, histogram: list[Number], k: int, median: bool) -> list[
 
 
 def _eam(tally: Tally, pixels: list[Any], k: int, median: bool) -> tuple[list[Any], int]:
-    """The paper's three phases. As there, the result takes the image's place."""
+    """The paper's three phases. As in the paper, the labels overwrite the image."""
     histogram = tally.array(np.zeros(LEVELS), np.uint32)
     for pixel in pixels:
         level = int(pixel)

@@ -20,7 +20,7 @@ def run(grey: np.ndarray) -> Section:
     for algorithm, cost in costs.items():
         if not np.array_equal(cost.labels, calls[algorithm]()):
             raise RuntimeError(f"the counted {algorithm} does not give the kernels' labels")
-    # Not in turns: whichever followed k-means would find the processor's cache emptied.
+    # Each is timed alone. In turns, the call after k-means would find the processor's cache emptied.
     seconds = {algorithm: race(call)[0] for algorithm, call in calls.items()}
 
     equations, rows = counting.equations(), []

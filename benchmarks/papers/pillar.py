@@ -20,7 +20,7 @@ CLASSES = (4, 5)
 SCORED = ("Random", "Mixture", "k-means++", "Pillar", "Default")
 RIVALS = {"Random": "random k-means", "Mixture": "the Gaussian mixture"}
 STRIDE = 4  # The mixture takes a second a photograph at full size, and the grid has 2,000 runs of it.
-AS_FAST = 1.1
+AS_FAST = 1.1  # Pillar counts as being as fast as k-means up to this ratio of their times.
 
 Results = dict[Setting, dict[str, Outcome]]
 

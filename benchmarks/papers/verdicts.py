@@ -32,14 +32,14 @@ class Lead(NamedTuple):
 
     @classmethod
     def of(cls, gains: np.ndarray, tie: float = 0) -> "Lead":
-        """`gains` has an entry a photograph, positive where the method is better. Up to `tie` is a draw."""
+        """Each photograph's gain is positive if the method is better. A gain within ±`tie` is a draw."""
         count = len(gains)
         margin = stats.t.ppf(0.975, count - 1) * gains.std(ddof=1) / count**0.5 if count > 1 else np.inf
         return cls(float(gains.mean()), float(margin), int((gains > tie).sum()), int((gains < -tie).sum()))
 
     @property
     def verdict(self) -> str:
-        """On the claim that the method is the better."""
+        """The verdict on the claim that the method is better."""
         if abs(self.mean) <= self.margin:
             return "Not shown"
         return "Holds" if self.mean > 0 else "Does not hold"
@@ -57,7 +57,7 @@ def everywhere(cases: Mapping[str, bool]) -> str:
 
 
 def overall(leads: Iterable[Lead]) -> str:
-    """The verdict from several scores of one thing: that of the clear ones, if they agree."""
+    """One verdict from several scores. Those that are not "Not shown" decide it, if they all agree."""
     clear = {lead.verdict for lead in leads} - {"Not shown"}
     return clear.pop() if len(clear) == 1 else "Not shown"
 

@@ -17,7 +17,7 @@ from ..table import Result, duration, number
 from ..workloads import FRAME_SIZES, PILLAR_CLASSES, colour, segmenting
 
 OURS, THEIRS = "#0b62a4", "#9a9a9a"
-# The method, and its k where k is fixed.
+# Each method that the growth chart shows, and its k in the panel of time against size.
 _LINES = {"eam": 2, "optimal": 2, "kmeans": 5, "pillar": 5}
 
 

@@ -42,7 +42,7 @@ def test_kmeans_is_within_a_percent_of_any_peer(peer, k):
 
 
 def test_the_library_pipeline_has_our_features():
-    """Otherwise its time and error would be those of another job."""
+    """A peer that did something else would make the comparison of time and error unfair."""
     image = colour("512×512")
     assert np.abs(hybrid_features(image) - pillar_features(image)).mean() < 0.002
 

@@ -11,7 +11,7 @@ from benchmarks.rows import FASTER, Row
 
 
 def tracker(name: str, measure: Callable[..., float], **attributes: Any) -> Callable[..., float]:
-    """An asv benchmark that runs on one thread, and is blank where the commit or the data sets fall short."""
+    """An asv benchmark that runs on one thread, and is blank if the commit or the data lack something."""
 
     def track(*params: Any) -> float:
         try:

@@ -1,4 +1,4 @@
-"""All of the EAM paper's Table 2, printed and counted. "table" is our way to prom's labels."""
+"""All of the EAM paper's Table 2, printed and counted. "table" is how this package runs prom."""
 
 import math
 

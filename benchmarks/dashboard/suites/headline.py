@@ -1,4 +1,4 @@
-"""The front page: a chart for each row that has `front`, with a line for us and for what we stand beside."""
+"""The front page: a chart for each row that has `front`, with lines for us, the peer and a copy."""
 
 import math
 from collections.abc import Callable

@@ -1,8 +1,8 @@
 """For profiling: the time that a public call spends in each kernel, on one thread.
 
 Kernels are timed where they run, so their arguments and the state of the caches are real, and a new kernel
-appears here by itself. Each is charged to the first of `jobs` that calls it. A blank means that the job takes
-another path at those parameters, or that only other kernels call this one.
+appears here by itself. A kernel's time is taken from the first of `jobs` that calls it. A blank means that
+the job takes another path at those parameters, or that only other kernels call this one.
 """
 
 import contextlib
