@@ -111,6 +111,14 @@ def test_a_washer_and_a_spotted_nucleus_stay_whole(spots):
     assert_array_equal(sm.objects(disc & ~holes, split=True, fill_holes=True).labels, disc)
 
 
+def test_nuclei_with_many_dark_spots_are_seldom_cut():
+    rng, disc, cut = np.random.default_rng(0), ball((101, 101), (50, 50), 45), 0
+    for _ in range(200):
+        spots = [ball(disc.shape, rng.uniform(22, 78, 2), rng.uniform(1, 3)) for _ in range(10)]
+        cut += sm.objects(disc & ~np.any(spots, axis=0), split=True, fill_holes=True).n > 1
+    assert cut <= 4
+
+
 def test_a_bar_that_fills_the_image_stays_whole():
     assert sm.objects(np.ones((11, 70), bool), split=True).n == 1
 

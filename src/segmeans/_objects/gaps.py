@@ -11,6 +11,10 @@ from .runs import Runs
 
 _FEWEST_AROUND = 3  # It takes this many convex things to enclose a gap.
 _ROUND = 0.96  # The least `_roundness` of those things, as a mean that is weighted by their areas.
+# A gap has hollow sides. A hole that is rounder than this is more likely a dark spot, and among many of those
+# some have three round fragments about them by chance. So its things must be rounder still.
+_SPOT = 0.8
+_ROUND_BY_SPOT = 0.975
 _THICK = 4  # The least mean length of their runs. Anything thinner is a stroke, or too small to have a shape.
 
 
@@ -30,10 +34,12 @@ def between_things(holes: Pieces, runs: Runs, split: Callable[[Runs], Pieces]) -
         return np.zeros(holes.total, bool)
     parts = split(solids.only(is_wall & is_thick).runs)
     hole, part = _neighbours(holes, parts)
+    is_gap = np.bincount(hole, minlength=holes.total) >= _FEWEST_AROUND
     areas = parts.sizes()[part]
-    round_area = np.bincount(hole, areas * _roundness(parts)[part], holes.total)
-    is_round = round_area >= _ROUND * np.bincount(hole, areas, holes.total)
-    return is_round & (np.bincount(hole, minlength=holes.total) >= _FEWEST_AROUND)
+    round_areas = np.bincount(hole, areas * _roundness(parts)[part], holes.total)[is_gap]
+    least = np.where(_roundness(holes.only(is_gap)) < _SPOT, _ROUND, _ROUND_BY_SPOT)
+    is_gap[is_gap] = round_areas >= least * np.bincount(hole, areas, holes.total)[is_gap]
+    return is_gap
 
 
 def _neighbours(holes: Pieces, parts: Pieces) -> tuple[np.ndarray, np.ndarray]:

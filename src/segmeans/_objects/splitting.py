@@ -1,5 +1,6 @@
 """Splitting objects that touch, where they narrow."""
 
+import functools
 import itertools
 from typing import NamedTuple
 
@@ -62,6 +63,7 @@ def split_pieces(pieces: Pieces, connectivity: int, spacing: tuple[float, ...], 
     return find_pieces(cut, connectivity)._replace(runs=cut._replace(values=values))
 
 
+@functools.lru_cache(8)
 def _make_grid(shape: tuple[int, ...], connectivity: int, spacing: tuple[float, ...]) -> _Grid:
     flat = len(shape) == 2
     shape, spacing = (1,) * flat + shape, (1.0,) * flat + spacing
