@@ -138,9 +138,11 @@ def test_opening_and_closing_equal_scikit_image_for_each_value(mask, opening, cl
     values, expected = np.unique(mask[mask != 0]), np.zeros_like(mask)
     for value in values:
         expected[morphology.opening(mask == value, shape(opening), mode="ignore")] = value
-    for value in values:
-        closed = morphology.closing(expected == value, shape(closing), mode="ignore")
-        expected[closed & (expected == 0)] = value
+    claims = np.array(
+        [morphology.closing(expected == value, shape(closing), mode="ignore") for value in values]
+    )
+    for value, closed in zip(values, claims, strict=True):
+        expected[closed & (claims.sum(axis=0) == 1)] = value
     found = sm.objects(mask, opening=opening, closing=closing, channel_axis=None)
     assert_array_equal(np.append(0, found.values)[found.labels], expected)
 
@@ -154,6 +156,13 @@ def test_a_radius_wider_than_a_word(radius):
     closed = dilated if dilated.all() else ndimage.distance_transform_edt(dilated) > reach
     assert_array_equal(sm.objects(mask, closing=radius).labels > 0, closed)
     assert_array_equal(sm.objects(~mask, opening=radius).labels > 0, ~closed)
+    assert_array_equal(sm.objects(mask + 1, opening=radius).labels > 0, ~closed)
+
+
+def test_many_scattered_values_are_closed_each_by_itself():
+    mask = np.zeros((1000, 1000), np.int32)
+    mask[::5, ::5] = np.arange(40_000).reshape(200, 200) % 19_997  # Each value lies all over the image.
+    assert_array_equal(sm.objects(mask, closing=1).labels > 0, mask > 0)
 
 
 def test_closing_comes_before_holes_are_filled():

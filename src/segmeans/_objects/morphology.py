@@ -1,19 +1,17 @@
 """Opening and closing a mask with a disc or a ball.
 
-The mask is packed into bits, so that one instruction moves hundreds of pixels, however many runs they make.
+A mask of one value is packed into bits, so that one instruction moves hundreds of pixels, however many runs
+they make. Bits cannot keep several values apart, so `stretches` does those.
 """
-
-import itertools
-import math
 
 import numpy as np
 
 from .._kernels.objects.runs import find_runs_in_bits
 from .._kernels.objects.widening import widen_bits
 from .._threads import over_slices
-from .measures import find_positions
 from .pieces import number_values
 from .runs import Rows, Runs, gather_runs, read_runs, rows_in
+from .stretches import ball_rows, open_and_close_each
 
 _WORD = 64
 _BAND = 1 << 22  # Pixels whose runs are listed in one kernel call.
@@ -27,7 +25,7 @@ def open_and_close(mask: np.ndarray, opening: int, closing: int) -> Runs:
     if not runs.values.size:
         return runs
     if runs.values.min() < runs.values.max():
-        return read_runs(_each_value(mask, runs, opening, closing))
+        return open_and_close_each(number_values(runs, mask.dtype)[0], opening, closing)
     return _as_runs(_smoothed(mask, opening, closing), mask.shape, runs.values[0])
 
 
@@ -39,27 +37,6 @@ def _as_runs(bits: np.ndarray, shape: tuple[int, ...], value: np.unsignedinteger
         return firsts, starts, stops, np.full(starts.size, value)
 
     return gather_runs(shape, over_slices(job, len(words), rows_in(_BAND, shape[-1]), 0.05 * shape[-1]))
-
-
-def _each_value(mask: np.ndarray, runs: Runs, opening: int, closing: int) -> np.ndarray:
-    """Closing adds only background, and a pixel that several values would add goes to the lowest."""
-
-    def smoothed(part: np.ndarray, opening: int, closing: int) -> np.ndarray:
-        octets = _smoothed(part, opening, closing)[..., 1:].view(np.uint8)
-        return np.unpackbits(octets, -1, part.shape[-1], "little").view(bool)
-
-    (pieces, values), axes = number_values(runs, mask.dtype), mask.ndim
-    margin = min(max(opening, closing) + 1, max(mask.shape))
-    boxes = find_positions(pieces).boxes_of(axes)
-    starts, stops = (boxes[:, :axes] - margin).clip(0).tolist(), (boxes[:, axes:] + margin).tolist()
-    windows = [tuple(map(slice, start, stop)) for start, stop in zip(starts, stops, strict=True)]
-    result = np.zeros(mask.shape, mask.dtype)
-    for value, window in zip(values, windows, strict=True):
-        result[window][smoothed(mask[window] == value, opening, 0)] = value
-    for value, window in zip(values, windows, strict=True) if closing else ():
-        part = result[window]
-        part[smoothed(part == value, 0, closing) & (part == 0)] = value
-    return result
 
 
 def _smoothed(mask: np.ndarray, opening: int, closing: int) -> np.ndarray:
@@ -87,11 +64,7 @@ def _packed(mask: np.ndarray) -> np.ndarray:
 
 def _dilated(bits: np.ndarray, radius: int, width: int, inside: np.ndarray) -> np.ndarray:
     """Merge the rows that a ball covers, from its widest to its narrowest, and widen them on the way."""
-    reaches = [min(radius, side - 1) for side in bits.shape[:-1]]
-    shifts_by_width: dict[int, list[tuple[int, ...]]] = {}
-    for shift in itertools.product(*(range(-reach, reach + 1) for reach in reaches)):
-        if (spare := radius**2 - sum(step**2 for step in shift)) >= 0:
-            shifts_by_width.setdefault(min(math.isqrt(spare), width), []).append(shift)
+    shifts_by_width = ball_rows(radius, (*bits.shape[:-1], width))
     merged, wider = np.zeros_like(bits), np.zeros_like(bits)
     for half_width in range(max(shifts_by_width), -1, -1):
         for shift in shifts_by_width.get(half_width, ()):

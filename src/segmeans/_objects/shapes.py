@@ -9,6 +9,7 @@ import numpy as np
 from .._kernels.objects.hulls import draw_hulls, find_hulls, fit_rectangles
 from .._kernels.objects.outlines import group_runs, trace_rings
 from .pieces import Pieces, find_pieces
+from .stretches import merged
 
 Polygon = list[np.ndarray]  # The outer ring, then those of the holes.
 
@@ -61,9 +62,8 @@ def find_euler_numbers(pieces: Pieces) -> np.ndarray:
     for axes in range(len(strides) + 1):
         for chosen in itertools.combinations(strides, axes):
             shifts = np.array([sum(each) for each in itertools.product(*((0, step) for step in chosen))])
-            starts = np.sort(shifts[:, None] + (row_starts + runs.starts), axis=None)
-            stops = np.sort(shifts[:, None] + (row_starts + runs.stops), axis=None)
-            first_starts = np.append(starts[:1], starts[1:][starts[1:] > stops[:-1]])
+            moved = shifts[:, None] + row_starts
+            first_starts, _ = merged(moved + runs.starts, moved + runs.stops)
             stretches = np.diff(first_starts.searchsorted(np.arange(pieces.total + 1) * size))
             numbers += (-1) ** (len(strides) - axes) * stretches
     return numbers
