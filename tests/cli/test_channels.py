@@ -3,12 +3,13 @@
 import codecs
 from pathlib import Path
 
+import av
 import numpy as np
 import pytest
 import tifffile
 from PIL import Image
 
-from tests.cli.test_objects import blocks, column, read, rows, write_clip
+from tests.cli.test_objects import blocks, column, read, rows
 
 pytestmark = pytest.mark.usefixtures("cli")
 
@@ -60,8 +61,14 @@ def test_a_shared_model_and_a_video_take_the_channel(cli, ok):
     assert cli("a.ome.tif", "b.ome.tif", "--shared", "--save-model", "m.json", *words).status == 0
     assert column("area") == [12, 1, 24] * 2
     assert ok("a.ome.tif", "--model", "m.json", "--force", *words)["objects"] == 3
-    write_clip([blocks()] * 2)
-    assert ok("in.mkv", "--channel", 0, "--objects", "t.csv", "--force")["objects"] == 6
+    with av.open("in.mkv", "w") as container:
+        stream = container.add_stream("ffv1", 10, width=30, height=20, pix_fmt="bgr0")
+        frame = av.VideoFrame.from_ndarray(np.dstack([blocks(light=20), blocks(), blocks(light=20)]), "rgb24")
+        for each in frame, None:
+            container.mux(stream.encode(each))
+    for channel, count in ("red", 0), ("green", 3):
+        assert ok("in.mkv", "--channel", channel, "--objects", "t.csv", "--force")["objects"] == count
+    assert column("intensity_mean-0") == [20] * 3
 
 
 def test_what_is_missing_from_the_whole_pixel_is_left_out(ok):

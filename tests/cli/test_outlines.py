@@ -82,7 +82,8 @@ def test_a_volume_is_outlined_slice_by_slice_and_a_video_frame_by_frame(ok):
 @pytest.mark.parametrize(("point", "corner"), [(False, [500_010, 3_999_980]), (True, [500_005, 3_999_990])])
 def test_a_map_is_outlined_in_its_own_coordinates(ok, point, corner, byteorder):
     write_map(blocks(), NORTH_UP, point=point, byteorder=byteorder)
-    ok("in.tif", "--outlines", "o.geojson")
+    with tifffile.TiffFile(ok("in.tif", "--outlines", "o.geojson")["output"]) as result:
+        assert result.pages[0].tags.valueof(33922) == NORTH_UP[33922]
     polygons = each("coordinates", "geometry")
     assert corner in polygons[0][0] and [sum(map(area, rings)) for rings in polygons] == each("area")
     assert collection()["crs"]["properties"]["name"] == "urn:ogc:def:crs:EPSG::32633"

@@ -4,6 +4,7 @@ import html
 from typing import Any
 from xml.etree import ElementTree
 
+import numpy as np
 from tifffile import RESUNIT
 
 from .maps import GEOTAGS, gdal_items, map_place, map_scale
@@ -34,12 +35,19 @@ def calibration(block: Any, channels: int) -> dict[str, Any]:
     notes.extend(items)
     return {
         "density": _density(tags),
-        "geotags": tuple(tags.tags[code].astuple() for code in GEOTAGS if code in tags.tags),
+        "geotags": tuple(_to_write(tags.tags[code]) for code in GEOTAGS if code in tags.tags),
         "place": map_place(tags),
         "scale": map_scale(tags) or scale,
         "names": tuple(names.get(str(i)) or str(i + 1) for i in range(channels)) * any(names.values()),
         "gdal_notes": ElementTree.tostring(notes, "unicode") if items else "",
     }
+
+
+def _to_write(tag: Any) -> tuple[Any, ...]:
+    """A tag as tifffile's `extratags` take it. Numbers are decoded, since the byte order may change."""
+    code, kind, count, encoded, once = tag.astuple()
+    is_text = isinstance(tag.value, str | bytes)
+    return code, kind, count, encoded if is_text else tuple(np.ravel(tag.value).tolist()), once
 
 
 def _density(tags: Any) -> Density | None:
