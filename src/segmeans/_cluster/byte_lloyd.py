@@ -14,7 +14,7 @@ from .lloyd import run_ahead
 _FEWEST_COLOURS = 4096  # Fewer points than this are quick anyway.
 # Centres are rounded to sixteenths. That moves one by up to √3 / 32, so a smaller move is no progress.
 _LEAST_MOVE = 0.06
-# It also adds about 0.001 to a point's squared error, which matters where the mean error is below this.
+# That rounding also adds about 0.001 to a point's squared error, which matters below this mean error.
 _LEAST_ERROR = 10
 
 # Given centres, fills the labels with each colour's nearest, and returns the classes' sizes and the error.

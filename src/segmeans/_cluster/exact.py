@@ -26,9 +26,9 @@ def optimal_edges(levels: Levels, k: int) -> np.ndarray:
         edges, gain = _edges(weights, sums, k, TIE * total)
         if total - gain > _TRUSTED * total:
             return edges
-        # Beside far outliers, the error of the rest is lost in rounding. A class that spans a gap costs at
-        # least a known amount, so the best classes span no gap for which that exceeds the error just found.
-        # Narrowing those gaps to that width changes no answer, and lets the next round see finer detail.
+        # Beside far outliers, the error of the other levels is lost in rounding. A class that spans a wide
+        # gap would alone have more error than all the classes just found, so the best classes span no such
+        # gap. Narrowing it, while it stays too wide to span, changes no answer and leaves finer rounding.
         with np.errstate(all="ignore"):
             gaps = np.diff(values / 2) if gaps is None else gaps
             widest = _root_error(levels, edges) * np.sqrt(1 / counts[1:] + 1 / counts[:-1])

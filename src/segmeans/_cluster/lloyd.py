@@ -62,7 +62,7 @@ def converge(points: Points, start: np.ndarray, most: int, settled: Callable[[St
         before = centers.copy()
         error = assign_all(points, centers, labels, sums)
         worst = max(worst, error)
-        if error < worst * 2.0**-20:  # A far outlier has left a class, and its rounding error stays behind.
+        if error < worst * 2.0**-20:  # An outlier has left a class, but its rounding error is in the sums.
             centers[:] = means(points, Fit(centers, labels, error, done))[0][:, : points.dims]
             labels.fill(-1)
             sums.fill(0)
@@ -121,7 +121,7 @@ def no_classes(points: Points, k: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def pad_centers(centers: np.ndarray, count: int) -> np.ndarray:
-    """At least `count` centres. Those added repeat earlier ones, and ties go lower, so they win no point."""
+    """At least `count` centres. Those added repeat earlier ones, and win no point as ties go to the first."""
     return np.resize(centers, (max(count, len(centers)), centers.shape[1]))
 
 

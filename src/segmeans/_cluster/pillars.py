@@ -124,7 +124,7 @@ def find_pillars(rows: np.ndarray, k: int, weights: np.ndarray | None, alpha: fl
 
 
 def _planes(rows: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
-    """Coordinates whose squares are safe, and whole weights in the same proportions."""
+    """The points as planes, scaled so that no square overflows. Their weights are scaled to whole numbers."""
     size, dims = rows.shape
     planes = new_planes(dims + 1, size + GRID_LANES, np.float64)
     planes[:, size:] = 0

@@ -16,8 +16,9 @@ class Problem:
 
     Attributes
     ----------
-    rows, weights : the points whose weight is not 0, and their weights over a power of two, at most 1
-    points : those laid out for the kernels, after `rescaling`
+    rows : the points whose weight is not 0
+    weights : their weights, divided by a power of two so that none is over 1
+    points : the rows laid out for the kernels, after `rescaling`
     """
 
     def __init__(self, rows: np.ndarray, weights: np.ndarray | None = None, *, narrow: bool = False) -> None:
@@ -41,7 +42,7 @@ class Problem:
         return self.rescaling.apply(centers)
 
     def conclude(self, centers: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
-        """From centres on the points' scale to the user's: the centres, every point's label, the inertia.
+        """Given centres on the points' scale, return the centres in the user's units, labels and inertia.
 
         No class is left empty. It takes the farthest point, or is dropped if every point is on a centre.
         """

@@ -45,14 +45,15 @@ class Band:
         self._edges.append(end)
 
     def iterate(self, residuals: np.ndarray, most: int) -> tuple[np.ndarray, int, bool]:
-        """Go on from what `sweep` returned.
+        """Iterate on the band's pixels, up to `most` times. `residuals` is what `sweep` returned.
 
-        Returns centres, how often they moved, and whether eq. 2 holds and no other pixel has changed class.
+        Returns the centres, how often they moved, and whether the work is finished: eq. 2 holds, and no pixel
+        outside the band can have changed class.
         """
         start, size, dims = self._start, self._edges[-1], self._start.shape[1]
         points = Points(self._planes[:dims], size, dims, False)
         labels = self._planes[dims, : size + LANES].astype(np.int32)
-        changes = np.zeros((len(start), dims + 2))  # In the classes' coordinates and sizes, since the pass.
+        changes = np.zeros((len(start), dims + 2))  # How the classes' sums have changed since the pass.
         centers, sums, filled = start, residuals, np.count_nonzero(residuals[:, -1])
         for done in range(most):
             moved = move(start, sums)
@@ -175,7 +176,7 @@ def sweep(
 
 
 def _new_band(sample: Points, centers: np.ndarray, labels: np.ndarray) -> Band | None:
-    """A band wide enough for a set share of the pixels: less with many features, to bound the memory."""
+    """A band wide enough for an eighth of the pixels. With many features it is less, to bound the memory."""
     margins = find_margins(sample.planes, centers.astype(np.float32), np.empty(sample.size, labels.dtype))
     share = min(_BAND_SHARE, 2 / (sample.dims + 2))
     rank = int(sample.size * share)

@@ -39,7 +39,7 @@ def _pillars(cells: Points, k: int) -> np.ndarray:
 
 
 def _rebalanced(points: Points, fit: Fit) -> Fit:
-    """With many classes, random swaps are too few to find each centre that two clusters have to share."""
+    """Improve a fit of many classes, where the random swaps miss some centres that serve two clusters."""
     for _ in range(_REBALANCINGS if len(fit.centers) > _SWAPS_SUFFICE_UP_TO else 0):
         centers = fit.centers.copy()
         saved = rebalance(points.planes, points.weights, points.size, fit.labels, centers)

@@ -40,7 +40,7 @@ class _Question:
 
 @contextlib.contextmanager
 def _inner_scheduler() -> Iterator[Any]:
-    """One that a task can wait for, even if every thread of its own pool is waiting too."""
+    """A scheduler that a task can wait for, even if every thread of the task's own pool is waiting too."""
     distributed = sys.modules.get("distributed")
     try:
         worker = distributed and distributed.get_worker()

@@ -27,7 +27,7 @@ def draw_regions(pixels: Pixels, scale: Scale, sketch: Sketch, n: int) -> tuple[
     merged, centers = merge(pieces, sources)
     if _join_equal_colours(merged, centers).max() + 1 == merged.total:
         return merged, centers
-    # A thumbnail parts a flat shape where it narrows, and the parts used up some of the n. Join them first.
+    # The thumbnail has cut a flat shape where it narrows, which wastes regions. Join its parts and try again.
     names = _join_equal_colours(pieces, mean_colours(pieces, pixels))
     joined = np.empty(names.max() + 1, np.int16)
     order = np.argsort(pieces.sizes(), kind="stable")

@@ -42,14 +42,15 @@ def find_islands(pixels: Pixels) -> Pieces:
 
 
 def largest_first(pieces: Pieces) -> Pieces:
-    """Numbered by size. Equals keep their order."""
+    """The pieces, numbered from the largest. Those of equal size keep their order."""
     return pieces.renamed(np.argsort(np.argsort(-pieces.sizes(), kind="stable")))
 
 
 def combine(part: Pieces, top: int, left: int, rest: Pieces) -> tuple[Pieces, np.ndarray]:
     """The pieces of a part of an image, whose corner is (top, left), together with the `rest` of its pieces.
 
-    They are numbered by size, equals in reading order. Also gives where each was among the two in turn.
+    They are numbered by size, and those of equal size in reading order. Also returns the number that each had
+    before, counting the part's pieces first and then the rest.
     """
     inner, outer = part.runs, rest.runs
     rows = np.concatenate([inner.rows + top, outer.rows])

@@ -1,4 +1,7 @@
-"""An image's values as 0 to 1, in such a way that a few far ones neither flatten the rest nor look alike."""
+"""Scaling an image's values to run from 0 to 1.
+
+A few extreme values must not squeeze the rest together, nor be clipped until they all look the same.
+"""
 
 import math
 from typing import NamedTuple
@@ -72,7 +75,11 @@ def find_scale(pixels: Pixels, kept: int) -> Scale:
 
 
 def _bulk(values: np.ndarray, least: float, most: float) -> tuple[float, float]:
-    """The 2% and 98% points of sorted values, less a far extreme however common: it may stand for no data."""
+    """The 2% and 98% points of sorted values.
+
+    The least or greatest value is left out if it lies far from the rest, however common it is, since it may
+    stand for missing data.
+    """
     first, last = int(values.searchsorted(least, "right")), int(values.searchsorted(most))
     for start, stop in ((first, last), (first, values.size), (0, last)):
         if start < stop:
@@ -88,7 +95,10 @@ def _middle(values: np.ndarray) -> tuple[float, float]:
 
 
 def _pairs(pixels: Pixels) -> tuple[np.ndarray, np.ndarray]:
-    """The greater and the lesser of each two successive kept pixels, in some rows. Lone extremes drop out."""
+    """The greater and the lesser value of each two successive kept pixels, in some of the rows.
+
+    A single bright pixel never shows among the lesser values, nor a single dark one among the greater.
+    """
     height, width = pixels.shape
     step = height // _ROWS
     spans = [(y * width, (y + 1) * width) for y in range(0, height, step)] if step > 1 else [(0, pixels.size)]

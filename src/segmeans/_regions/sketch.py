@@ -15,8 +15,8 @@ from .._pixels import read_only
 from .._summaries.points import Points, to_cells
 from .thumbnail import CELLS, Thumbnail
 
-# Shading changes lightness within one object, so it counts for less than colour: a little less in edges,
-# and much less in classes.
+# Shading changes the lightness within one object. So lightness counts for less than colour: a little less in
+# finding edges, and much less in finding classes.
 _LIGHTNESS_IN_EDGES, _LIGHTNESS_IN_CLASSES = 0.65, 0.35
 _SAMPLE, _ITERATIONS = 2048, 3  # Of the k-means that finds the classes.
 # Once only `_FEW` regions are left, those of fewer cells than `_SMALL` are taken for noise and merged sooner.

@@ -25,7 +25,7 @@ from .pillar import follow_pillar
 def follow(
     method: Method, pixels: Pixels, k: int, source: Source, labels: np.ndarray, previous: Classifier
 ) -> Labelled:
-    """As `method.segment`, with the ids of the `previous` frame, which had two classes or more."""
+    """Like `method.segment`, but keep the ids of the `previous` frame, which had two classes or more."""
     follower = next((each for kind, each in _FOLLOWERS.items() if isinstance(method, kind)), _refit)
     pixels = source.grey(pixels, labels) if previous.rule.grey else pixels
     return follower(method, pixels, k, source, labels, previous)

@@ -21,7 +21,10 @@ def holds_up(warm_error: float, fresh_error: float) -> bool:
 
 
 def track(points: Points, previous: np.ndarray, fresh: Fit) -> Fit:
-    """Classes for these points with the ids of the `previous` centres. With no iterations, those stay."""
+    """Classes for these points, with the ids of the `previous` centres.
+
+    If the fit that is returned has no iterations, the previous centres have been kept as they were.
+    """
     still = nearest_centers(points, previous)
     if len(previous) == len(fresh.centers):
         if stays(still.error, fresh.error):

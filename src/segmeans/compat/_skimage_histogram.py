@@ -109,7 +109,7 @@ def _from_tally(levels: np.ndarray, counts: np.ndarray) -> Histogram:
 
 
 def _count_floats(image: Any, nbins: Any) -> Histogram:
-    even = not (isinstance(nbins, str) or np.ndim(nbins))  # scikit-image lets NumPy's rules and edges in.
+    even = not (isinstance(nbins, str) or np.ndim(nbins))  # `nbins` may be a NumPy rule, or edges.
     if even:
         nbins = whole_number("nbins", nbins, 1, 2**31 - 1)
     elif isinstance(nbins, str):
@@ -155,7 +155,7 @@ def read_histogram(hist: Any) -> Histogram:
     paired = isinstance(hist, tuple | list) and len(hist) == 2 and not isinstance(hist[0], numbers.Real)
     counts = _loaded(hist[0] if paired else hist)
     centers = _loaded(hist[1]) if paired else np.arange(counts.size)
-    # NumPy's (counts, edges) passes in scikit-image, which then reports left edges.
+    # scikit-image accepts NumPy's (counts, edges) too, and then reports a bin by its left edge.
     if counts.ndim != 1 or centers.shape not in ((counts.size,), (counts.size + 1,)):
         raise ValueError(
             f"hist has counts of shape {counts.shape} and centres of shape {centers.shape}; "

@@ -193,7 +193,7 @@ class PillarKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMix
         return isinstance(self.init, str) and self.init in inits
 
     def _check_parameters(self) -> int:
-        """Returns the number of starts."""
+        """Check the estimator's parameters, and return the number of starts."""
         whole_number("max_iter", self.max_iter, 1)
         real_number("tol", self.tol, 0)
         choice("algorithm", self.algorithm, ("lloyd", "elkan"))
@@ -222,7 +222,7 @@ class PillarKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMix
             chances = np.ones(X.shape[0]) if weights is None else weights / weights.max()
             size = min(k, np.count_nonzero(chances))
             return pad_centers(_rows(X, random.choice(X.shape[0], size, False, chances / chances.sum())), k)
-        # KMeans seeds from mean-centred points, and so gives those to a callable.
+        # scikit-learn subtracts the mean from the points before it passes them to a callable.
         mean = 0 if sparse.issparse(X) else X.mean(axis=0)
         if self._named("k-means++"):
             return _rows(X, kmeans_plusplus(X - mean, k, sample_weight=weights, random_state=random)[1])

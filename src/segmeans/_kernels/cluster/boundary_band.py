@@ -65,7 +65,7 @@ def find_margins(planes: np.ndarray, table: np.ndarray, labels: np.ndarray) -> n
             some = load(planes, axis * planes.shape[1] + at, LANES) - origin[axis]
             norms = fma(some, some, norms)
             store(points, axis * LANES, some)
-        store(margins, at, norms * (1 + 3 * slack))  # Which keeps every squared distance from being negative.
+        store(margins, at, norms * (1 + 3 * slack))  # The slack keeps squared distances from going negative.
         first = second = view(splat(np.inf, planes, LANES), np.int32)
         for index in range(listed):
             center = np.uint32(possible[1, index])

@@ -2,7 +2,7 @@
 
 `weights` has a positive weight for each point, in the planes' type and with their padding, or is empty.
 `labels` is int32 with the same padding, -1 for a point in no class yet. `sums` is float64 (k, dims + 2): each
-class's weighted coordinates, weight and number of points. Only points that change class touch it.
+class's weighted coordinates, weight and number of points. It is updated only for points that change class.
 """
 
 import numpy as np
@@ -31,7 +31,7 @@ def _add(planes: np.ndarray, at: int, weight: float, members: float, sums: np.nd
 
 @helper
 def _add_all(planes: np.ndarray, weights: np.ndarray, at: int, sums: np.ndarray, label: int) -> None:
-    """A whole vector of points joins one class, as most do at first when alike points lie together."""
+    """Add a whole vector of points to one class, as the first iteration often can."""
     dims, masses = sums.shape[1] - 2, splat(0, np.float64, 4)
     for axis in range(dims):
         moments = masses = splat(0, np.float64, 4)
@@ -138,8 +138,8 @@ def iterate(
 ) -> tuple[float, int]:
     """Run from 1 to `most` iterations. Returns the error of the labels about the centres, and how many ran.
 
-    Stops when a move saves at most `tolerance` of the error, or too little to be catching up with `rival`.
-    The centre of an empty class stays where it is.
+    Stops when a move saves at most `tolerance` of the error, or when eight more such moves would not bring
+    the error down to `rival`. The centre of an empty class stays where it is.
     """
     table, gaps, found = workspace(planes, centers)
     error, worst, done = 0.0, 0.0, 0
@@ -148,7 +148,7 @@ def iterate(
         fill_table(centers, table)
         error = _assign(planes, weights, 0, count, table, gaps, found, labels, sums)
         worst = max(worst, error)
-        if error * (1 << 20) < worst:  # A far outlier has left a class, and its rounding error stays behind.
+        if error * (1 << 20) < worst:  # An outlier has left a class, but its rounding error is in the sums.
             fill(labels, -1)
             fill(sums, 0)
             worst, done = 0.0, done - 1
@@ -169,7 +169,8 @@ def class_means(
 ) -> np.ndarray:
     """Write the mean of the first rows of each class to (k, rows) `means`. Returns the classes' weights.
 
-    Measured from a member, so a class of equal points gets exactly that point. Empty classes are untouched.
+    A mean is summed as differences from one member, so a class of equal points gets exactly that point.
+    The rows of empty classes are left as they are.
     """
     k, rows = means.shape
     totals, moments = zeros(k, np.float64), zeros((k, rows), np.float64)

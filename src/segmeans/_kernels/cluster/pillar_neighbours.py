@@ -107,7 +107,7 @@ def _count(
 
 @helper
 def _open(state: np.ndarray, point: int, low: float, high: float) -> bool:
-    """Whether the bounds leave it open that the point has `low` neighbours, and not known to have `high`."""
+    """Whether the point needs a closer count: it may have `low` neighbours, and may lack `high`."""
     at = np.uint64(point)
     return state[UPPER, at] >= low and state[LOWER, at] < min(high, state[UPPER, at])
 

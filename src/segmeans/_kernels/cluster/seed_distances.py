@@ -11,9 +11,10 @@ from ..runtime.vector import cast, iota, lanes_for, load, minimum, splat, store,
 def shrink_gaps(
     planes: np.ndarray, weights: np.ndarray, count: int, point: int, gaps: np.ndarray, out: np.ndarray
 ) -> float:
-    """Write the `gaps` that are left once `point` is a centre too to `out`. Returns their weighted sum.
+    """Make `point` a centre too: write each point's new gap to `out`, and return their weighted sum.
 
-    Every row of `planes` is a coordinate. `gaps`, `out` and `weights` (which may be empty) are like its rows.
+    Every row of `planes` is a coordinate. A gap is the squared distance to the nearest centre. `gaps`,
+    `out` and `weights` (which may be empty) are as long as a row.
     """
     lanes = lanes_for(planes, 4)
     sums = splat(0, np.float64, lanes)

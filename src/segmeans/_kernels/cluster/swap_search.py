@@ -92,7 +92,7 @@ def swap_search(
             iterations += done
         if trial == trials:
             break
-        if changed:  # The worst-served point comes first, so that no small object is left to luck.
+        if changed:  # First try the point farthest from its centre, so no small object is missed.
             running, worst, point = 0.0, 0.0, 0
             for at in range(count):
                 error = weights[at] * _squared(planes, at, centers, np.int64(labels[at]))
@@ -117,7 +117,7 @@ def swap_search(
                 point, high = (middle + 1, high) if below else (point, middle)
             if trial % 3 == 0:  # One of the centres that would be missed least.
                 moving = ranking[trial // 3 % min(k, 3)]
-            elif trial % 3 == 1:  # A neighbour, which can still serve its own points from there.
+            elif trial % 3 == 1:  # A nearby centre, which stays close to its own points too.
                 moving = _runner_up(planes, point, centers, np.int64(labels[point]))
             else:
                 moving = trial // 3 % k
@@ -142,9 +142,10 @@ def rebalance(
 ) -> float:
     """Make many swaps at once, in place, and return the error they are sure to save. `weights` may be empty.
 
-    `centers` are the means of `labels`. A class's offshoot is those of its points that are nearer to its
-    farthest than to its centre. The best offshoots get the centres that are cheapest to merge away, while
-    that saves more than it costs. No class takes part twice.
+    `centers` are the means of `labels`. Take the point of a class that is farthest from its centre: the
+    points nearer to that one than to the centre are the class's offshoot. A swap merges two classes, and
+    gives the freed centre to an offshoot. The cheapest merges are paired with the best offshoots for as long
+    as that saves more than it costs. No class takes part twice.
     """
     k, dims = centers.shape
     sizes, reaches, tips = zeros(k, np.float64), zeros(k, np.float64), centers.copy()
@@ -165,7 +166,7 @@ def rebalance(
             masses[label] += weight
             for axis in range(dims):
                 pulls[label, axis] += weight * (planes[axis, point] - centers[label, axis])
-    changes = zeros(k, np.float64)  # In the error, if the offshoot becomes a class.
+    changes = zeros(k, np.float64)  # How the error changes if each offshoot becomes a class.
     for label in range(k):
         if 0 < masses[label] < sizes[label]:
             for axis in range(dims):

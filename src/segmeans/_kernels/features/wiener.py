@@ -54,9 +54,11 @@ def filter_planes(
     """Filter `count` pixels from number `start` of a stack of planes of this `shape`, in 3 × 3 windows.
 
     Each row of `raw` is a channel: the first pixel is at ``stride + 1``, and the one above any pixel is
-    `stride` before it. Without `holes` there is no NaN. `noise` has a variance for each channel. If it is
-    empty, `out` gets instead the local variances, then in as many more rows the local means less the pixels.
-    If `out` is empty too, each channel's sum of local variances is returned.
+    `stride` before it. Without `holes` there is no NaN. `noise` has a variance for each channel.
+
+    If `noise` is empty, nothing is filtered. `out` then gets a row of local variances for each channel,
+    followed by a row for each channel of its local means less the pixels. If `out` is empty too, each
+    channel's sum of local variances is returned.
     """
     (height, width), depth = shape, len(raw)
     totals = zeros(depth, np.float64)

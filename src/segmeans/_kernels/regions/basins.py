@@ -92,9 +92,10 @@ def count_classes(
 def basin_tones(
     basins: np.ndarray, slope: np.ndarray, colours: np.ndarray, variances: np.ndarray, tones: np.ndarray
 ) -> None:
-    """Write each basin's mean colour and, last, variance within cells. Cells are flat, one a row.
+    """Write a row of `tones` for each basin: its mean colour, then its cells' mean variance.
 
-    A cell weighs ``1 / (slope + FLAT)²``, so that those which straddle an edge hardly count.
+    The other arrays have a row for each cell. A cell weighs ``1 / (slope + FLAT)²``, so that those which
+    straddle an edge hardly count.
     """
     depth, totals = colours.shape[1], zeros(tones.shape, np.float64)
     weights = zeros(tones.shape[0], np.float64)
@@ -114,7 +115,7 @@ def basin_tones(
 def basin_contacts(basins: np.ndarray, slope: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The `ends` and `borders` (see `merging`) of each pair of cells in different basins.
 
-    Its length is 1, and its strength the steeper of the two.
+    Each border has length 1, and its strength is the steeper of the two cells' slopes.
     """
     ends, borders = empty((2 * basins.size, 2), np.int32), empty((2 * basins.size, 2), np.float32)
     count = np.uint64(0)
@@ -122,7 +123,7 @@ def basin_contacts(basins: np.ndarray, slope: np.ndarray) -> tuple[np.ndarray, n
         for y in range(basins.shape[0] - down):
             here, there = basins[y], basins[y + down, 1 - down :]
             ours, theirs = slope[y], slope[y + down, 1 - down :]
-            for x in range(there.size):  # Write every pair and keep some: a branch would be a coin toss.
+            for x in range(there.size):  # Write every pair, and keep some: a branch would often mispredict.
                 ends[count, 0], ends[count, 1] = here[x], there[x]
                 borders[count, 0], borders[count, 1] = 1, max(ours[x], theirs[x])
                 count += np.uint64((here[x] != there[x]) & (min(here[x], there[x]) >= 0))

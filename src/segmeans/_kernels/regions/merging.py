@@ -25,7 +25,7 @@ from ..runtime.vector import bits, least, load, lowest_bit, minimum, splat, sqrt
 
 CLASSES = 32
 LEAST_UNLIKENESS, LEAST_STRENGTH = 0.003, 0.3
-_BLOCK = 32  # `lows` has the least of each so many `costs`, which makes the cheapest edge quick to find.
+_BLOCK = 32  # `lows` has the least of each block of `costs`, which makes the cheapest edge quick to find.
 
 
 @kernel
@@ -119,9 +119,9 @@ def _cheapest(costs: np.ndarray, lows: np.ndarray) -> int:
 def merge(
     histograms: np.ndarray, ends: np.ndarray, borders: np.ndarray, wanted: int, small: float
 ) -> np.ndarray:
-    """Merge until `wanted` regions are left or none touch. Returns each one's new number; spoils the graph.
+    """Merge until `wanted` regions are left or none touch. Returns each old region's new number.
 
-    The graph is from `unite_borders`, and areas and lengths are positive.
+    The graph is from `unite_borders`, and is overwritten. Areas and lengths are positive.
     """
     count, edges = histograms.shape[0], ends.shape[0]
     owners, areas = empty(count, np.int32), empty(count, np.float32)
