@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .._kernels.cluster.byte_sums import NO_CLASS, update_sums
 from .._kernels.features.colour_spaces import blank
 from .._kernels.pixels.planes import new_planes, to_planes
 from .._kernels.summaries.class_sums import class_sums
@@ -125,6 +126,8 @@ class Tally(NamedTuple):
 
 def tally_classes(pixels: Pixels, labels: np.ndarray, k: int) -> Tally:
     """The mean of each class in the image's own units: exactly its value, if it has only one."""
+    if pixels.dtype == labels.dtype == np.uint8 and pixels.depth == pixels.layout.count == 3:
+        return _tally_colours(pixels, labels, k)
     whole, step = pixels.dtype.kind != "f", _step(pixels)
     dtype = np.float32 if pixels.dtype.itemsize == 1 else np.float64
 
@@ -143,6 +146,19 @@ def tally_classes(pixels: Pixels, labels: np.ndarray, k: int) -> Tally:
             )
 
     return functools.reduce(Tally.__add__, over_slices(job, pixels.size, step, 0.2 * pixels.depth))
+
+
+def _tally_colours(pixels: Pixels, labels: np.ndarray, k: int) -> Tally:
+    """The same for 8-bit colours, which are added up in integers in a third of the time."""
+
+    def job(start: int, stop: int) -> np.ndarray:
+        sums = np.zeros((256, 4), np.int64)  # Every label has a row, whatever another thread may write.
+        nowhere = np.full(stop - start, NO_CLASS, np.uint8)
+        update_sums(pixels.block(start, stop)[0], nowhere, labels[start:stop], sums)
+        return sums[:k]
+
+    sums = functools.reduce(np.add, over_slices(job, pixels.size, pixels.step, 0.5))
+    return Tally(sums[:, -1].copy(), sums.take(pixels.bands, axis=1).astype(np.float64), True)
 
 
 def _step(pixels: Pixels) -> int:

@@ -1,5 +1,6 @@
 """From interleaved pixels to planes, one coordinate a row."""
 
+import ctypes
 from typing import Any
 
 import numpy as np
@@ -15,8 +16,11 @@ def new_planes(rows: int, count: int, dtype: Any) -> np.ndarray:
     # An odd number of cache lines a row keeps the rows from competing for the same cache sets.
     width = ((count + 15) // 16 + 2 | 1) * 16
     room = np.empty(rows * width + 16, dtype)
-    first = -room.ctypes.data % 64 // room.itemsize if count >= 1 << 14 else 0  # Worth its microsecond.
-    planes = room[first : first + rows * width].reshape(rows, width)  # Rows start on cache lines.
+    first = 0
+    if count >= 1 << 14:  # With fewer points, aligning the rows costs more than it saves.
+        address = ctypes.addressof(ctypes.c_char.from_buffer(room))  # Quicker than `room.ctypes.data`.
+        first = -address % 64 // room.itemsize
+    planes = room[first : first + rows * width].reshape(rows, width)
     planes[:, count:].fill(0)  # Left-over bytes may read as denormals, which are slow.
     return planes
 

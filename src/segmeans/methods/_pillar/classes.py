@@ -108,10 +108,13 @@ def occupied_in_order(tally: Tally) -> np.ndarray:
 
 def in_order(tally: Tally) -> np.ndarray:
     """The classes from dark to light. Where several share a colour, only the largest is listed."""
-    order = dark_to_light(tally.means)
-    colours = tally.means[order]
-    firsts = np.concatenate(([True], (colours[1:] != colours[:-1]).any(axis=1)))[: order.size]
-    return order[np.lexsort((-tally.counts[order], firsts.cumsum()))[firsts]]
+    means, counts = tally.means, tally.counts.tolist()
+    largest: dict[tuple[float, ...], int] = {}
+    for label in dark_to_light(means).tolist():
+        colour = tuple(means[label].tolist())
+        if colour not in largest or counts[label] > counts[largest[colour]]:
+            largest[colour] = label
+    return np.array(list(largest.values()), np.int64)
 
 
 def filled(tally: Tally, colours: np.ndarray) -> Tally:
