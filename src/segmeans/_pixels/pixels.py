@@ -231,8 +231,6 @@ class Pixels:
             assumed = self
             if not self._finite and not self.layout.alpha and self._bits is None:
                 assumed = self.assumed_finite()
-                # No pixels: this only compiles the search, so that no later frame of a video waits for it.
-                missing_floats(self._stored(0, 0)[0])
             low, high, finite = assumed._scan()
             if finite and max(-low, high) < ORDINARY:
                 self._finite = assumed._finite

@@ -23,10 +23,10 @@ _FEW, _MANY = 3, 256  # Classes. More than `_MANY` take the same kernels, and lo
 def rehearse_stream(start: Start, method: Method, frame: Pixels, k: int) -> None:
     """Compile all that frames of this dtype and layout could need."""
     white = getattr(method, "max_value", None) or WHITE
-    kind = Kind.of(frame)._replace(masked=True, white=white)
-    # Large images with many classes would be slow, so each of the two is rehearsed without the other.
-    rehearse(_play, kind._replace(side=_LARGE_SIDE), start, method, min(k, _FEW))
-    rehearse(_play, kind._replace(side=_SMALL_SIDE), start, method, min(k, _MANY))
+    kind = Kind.of(frame)._replace(white=white)
+    # Large stand-ins are slow, so many classes and masks, which any frame may bring, are left to small ones.
+    rehearse(_play, kind._replace(side=_LARGE_SIDE, masked=False), start, method, min(k, _FEW))
+    rehearse(_play, kind._replace(side=_SMALL_SIDE, masked=True), start, method, min(k, _MANY))
     by_levels = isinstance(method, Optimal | EAM) or (isinstance(method, KMeans) and frame.depth == 1)
     if not by_levels:
         once(_cluster_many_points)
