@@ -3,6 +3,7 @@
 import pickle
 
 import dask.array as da
+import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 from skimage.data import coffee
@@ -37,3 +38,11 @@ def test_video_dask_and_storage_follow(space):
     others += [pickle.loads(pickle.dumps(sm.fit([PHOTO], 4, method=method))).segment(PHOTO)]
     for other in others:
         assert_array_equal(other.labels, result.labels)
+
+
+@pytest.mark.parametrize("space", ["native", "lab"])
+def test_ids_stay_when_two_classes_change_places_in_brightness(space):
+    segmenter = sm.Segmenter(2, method=Borrowed(space))
+    for red, blue in (180, 200), (200, 180):
+        result = segmenter(np.uint8([[[red, 0, 0], [0, 0, blue]]]))
+        assert result.labels.tolist() == [[0, 1]] and result.centers.tolist() == [[red, 0, 0], [0, 0, blue]]

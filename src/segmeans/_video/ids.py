@@ -4,7 +4,6 @@ import numpy as np
 
 from .._cluster.lloyd import Fit, pad_centers
 from .._model import Classifier
-from .._model.rules import NearestCenter, Thresholds
 from .._summaries.points import Points
 
 
@@ -41,20 +40,21 @@ def keep_ids(fresh: Classifier, previous: Classifier) -> Classifier:
     """A fresh fit, with its centres matched to the previous ones at the least total distance.
 
     Classes that this frame lacks stay as they were. On one channel, ids always run from dark to light. So do
-    those of any rule that the centres alone do not give.
+    those of a rule that cannot renumber its classes.
     """
     new, old = fresh.centers, previous.centers
     if not (fresh.k or previous.rule.grey):
         return previous
-    if type(fresh.rule) not in (NearestCenter, Thresholds):
-        return fresh
     if fresh.rule.grey:
         if fresh.k >= previous.k:
             return fresh
         centers = np.unique(with_ids(old, new, match_ids(np.abs(new / 2 - old.T / 2))))[:, None]
+        ids = centers[:, 0].searchsorted(new[:, 0])
     else:
         with np.errstate(under="ignore"):
             size = max(np.abs(new).max(), np.abs(old).max()) or 1.0
             gaps = np.array([np.square(old / size - center / size).sum(axis=1) for center in new])
-        centers = with_ids(old, new, match_ids(gaps))
-    return Classifier.of(fresh.method, fresh.asked, fresh.source, centers)
+        ids = match_ids(gaps)
+        centers = with_ids(old, new, ids)
+    rule = fresh.rule.renumbered(ids, centers)
+    return fresh if rule is None else fresh._replace(centers=centers, rule=rule)

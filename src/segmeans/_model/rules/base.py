@@ -32,6 +32,13 @@ class Rule:
         """Fill flat `labels`, and return the counts of the one or more classes."""
         raise NotImplementedError
 
+    def renumbered(self, ids: np.ndarray, centers: np.ndarray) -> "Rule | None":
+        """This rule with class i numbered `ids[i]`, by which video keeps its ids. None if it cannot be.
+
+        `centers` has a row for each id, and more if the last frame had classes that this one lacks.
+        """
+        return None
+
     def to_json(self) -> dict[str, Any]:
         """The entries that it adds to a saved model."""
         raise NotImplementedError

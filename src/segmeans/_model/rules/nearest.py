@@ -29,6 +29,9 @@ class NearestCenter(Rule, name="nearest center"):
     def label(self, pixels: Pixels, source: Source, labels: np.ndarray) -> np.ndarray:
         return label_nearest(pixels, self.anchors, self.recipe, labels, self.within)[0]
 
+    def renumbered(self, ids: np.ndarray, centers: np.ndarray) -> Rule | None:
+        return type(self)(centers, self.within)
+
     def to_json(self) -> dict[str, Any]:
         return {"within": self.within if self.within < math.inf else None}
 
@@ -47,6 +50,11 @@ class NearestFeature(NearestCenter, name="nearest feature"):
 
     def check(self, pixels: Pixels) -> None:
         self.recipe.check(pixels)
+
+    def renumbered(self, ids: np.ndarray, centers: np.ndarray) -> Rule | None:
+        if len(centers) > len(ids):  # The features of the other classes are not known.
+            return None
+        return type(self)(self.anchors[np.argsort(ids)], self.recipe, self.within)
 
     def to_json(self) -> dict[str, Any]:
         return super().to_json() | {"recipe": self.recipe.to_json(), "features": self.anchors.tolist()}

@@ -6,6 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from ..._kernels.label.by_thresholds import FEW_FOR_INTEGERS, classify, classify_by_table
+from ..._kernels.summaries.levels import midpoints
 from ..._pixels import Pixels
 from ..._threads import share_out
 from ..source import Source
@@ -32,6 +33,9 @@ class Thresholds(Rule, name="thresholds"):
 
     def label(self, pixels: Pixels, source: Source, labels: np.ndarray) -> np.ndarray:
         return label_grey(source.grey(pixels), self.thresholds, labels)
+
+    def renumbered(self, ids: np.ndarray, centers: np.ndarray) -> Rule | None:
+        return Thresholds(midpoints(centers))
 
     def to_json(self) -> dict[str, Any]:
         return {"thresholds": self.thresholds.tolist()}
