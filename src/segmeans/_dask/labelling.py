@@ -10,10 +10,10 @@ import dask
 import dask.array as da
 import numpy as np
 
+from .._drawing.render import Canvas, render
 from .._kernels.label.counts import count_labels
 from .._model import Classifier, Labelled, Model, Segmentation, label_dtype
 from .._model.applying import class_means, prepared
-from .._model.render import Canvas, render
 from .._model.scale import Evidence, ScaleCheck, scale_check
 from .._pixels import Pixels
 from .._summaries.survey import Tally, tally_classes

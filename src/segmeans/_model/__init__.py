@@ -1,4 +1,4 @@
-"""Models and their results: labelling, rendering and the JSON format."""
+"""Models and their results: labelling, and the JSON format."""
 
 from . import storage  # Importing it teaches pickle about models.
 from .classifier import Classifier, Labelled, label_dtype

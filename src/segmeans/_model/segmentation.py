@@ -9,13 +9,13 @@ import numpy as np
 
 from .. import _drawing
 from .._arguments import whole_number
+from .._drawing.render import Canvas, render
 from .._kernels.pixels.keep_bits import unpack_keep
 from .._pixels import Layout, Pixels, as_array, check_out, is_dask, is_missing
 from .._pixels.arrays import from_pillow, is_pillow
 from .._pixels.dtypes import white
 from .._pixels.layout import GREY
 from .classifier import Labelled, label_dtype
-from .render import Canvas, render
 from .smoothing import majority_vote
 
 if TYPE_CHECKING:
