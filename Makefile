@@ -38,7 +38,7 @@ test-wheel: .venv/dev.installed
 
 # Under emulation, which is slow, so only the kernels that have forms of their own for ARM.
 test-arm:
-	PYTHON=$(PYTHON) tests/arm.sh $(addprefix tests/kernels/,runtime/test_vector.py label/test_nearest.py summaries/test_cells.py summaries/test_levels_present.py)
+	PYTHON=$(PYTHON) tests/arm.sh $(addprefix tests/kernels/,runtime/test_vector.py label/test_nearest.py summaries/test_buckets.py summaries/test_levels_present.py)
 
 test-slow: .venv/dev.installed
 	$(BIN)/python -m pytest -m slow

@@ -1,15 +1,15 @@
-"""Near-optimal k-means: search on a few hundred cells, where trials are nearly free, then polish."""
+"""Near-optimal k-means: search on a few hundred buckets, where trials are nearly free, then polish."""
 
 import numpy as np
 
 from .._kernels.cluster.pillar_points import ALPHA, BETA, start_scores, try_candidates
 from .._kernels.cluster.swap_search import rebalance, swap_search
-from .._summaries.points import Points, to_cells
+from .._summaries.points import Points, to_buckets
 from .lloyd import Fit, lloyd
 
-# Pillar seeds gather at the edge of the data, so more classes than this start from the cells' own splits.
+# Pillar seeds gather at the edge of the data, so more classes than this start from the buckets' own splits.
 _PILLARS_UP_TO = 32
-_SEARCH_WORK = 1 << 24  # Trials × cells × centres × dimensions.
+_SEARCH_WORK = 1 << 24  # Trials × buckets × centres × dimensions.
 _SWAPS_SUFFICE_UP_TO, _REBALANCINGS = 8, 12
 _WORTH_POLISHING = 0.003  # The share of the error that rebalancing must save.
 
@@ -17,24 +17,24 @@ _WORTH_POLISHING = 0.003  # The share of the error that rebalancing must save.
 def search(points: Points, k: int) -> Fit:
     """At most k centres, fewer only if there are fewer distinct points. May reorder the points."""
     dims = points.dims
-    seeds = to_cells(points, k) if k > _PILLARS_UP_TO or k == 1 else None
-    cells = to_cells(points, min(max(200, 40 * k), 2048)) if 1 < k <= 128 else seeds
-    assert cells is not None
-    if cells.size <= k:
-        return _rebalanced(points, polish(points, cells.planes[:dims, : cells.size].T))
-    planes = cells.planes.astype(points.planes.dtype, copy=False)
-    centers = _pillars(cells, k) if seeds is None else np.ascontiguousarray(seeds.planes[:dims, :k].T)
-    trials = min(16 + 5 * k, max(_SEARCH_WORK // (cells.size * centers.size), 4))
-    swap_search(planes, planes[-1], cells.size, centers, trials)
+    seeds = to_buckets(points, k) if k > _PILLARS_UP_TO or k == 1 else None
+    buckets = to_buckets(points, min(max(200, 40 * k), 2048)) if 1 < k <= 128 else seeds
+    assert buckets is not None
+    if buckets.size <= k:
+        return _rebalanced(points, polish(points, buckets.planes[:dims, : buckets.size].T))
+    planes = buckets.planes.astype(points.planes.dtype, copy=False)
+    centers = _pillars(buckets, k) if seeds is None else np.ascontiguousarray(seeds.planes[:dims, :k].T)
+    trials = min(16 + 5 * k, max(_SEARCH_WORK // (buckets.size * centers.size), 4))
+    swap_search(planes, planes[-1], buckets.size, centers, trials)
     return _rebalanced(points, polish(points, centers))
 
 
-def _pillars(cells: Points, k: int) -> np.ndarray:
-    """The (k, dims) Pillar seeds of cells, which are few enough for a pass over them for each candidate."""
-    planes = cells.planes if cells.rows == cells.dims else cells.planes[[*range(cells.dims), -1]]
-    state, chosen = np.empty((3, planes.shape[1])), np.zeros(k, np.int64)  # Any not found repeat a cell.
-    _, limit, weight = start_scores(planes, cells.size, BETA, np.empty((cells.dims, 1)), state)
-    try_candidates(planes, cells.size, state, limit, ALPHA * weight / k, chosen, cells.size + 1)
+def _pillars(buckets: Points, k: int) -> np.ndarray:
+    """The (k, dims) Pillar seeds of buckets, which are few enough for a pass over them for each candidate."""
+    planes = buckets.planes if buckets.rows == buckets.dims else buckets.planes[[*range(buckets.dims), -1]]
+    state, chosen = np.empty((3, planes.shape[1])), np.zeros(k, np.int64)  # Any not found repeat a bucket.
+    _, limit, weight = start_scores(planes, buckets.size, BETA, np.empty((buckets.dims, 1)), state)
+    try_candidates(planes, buckets.size, state, limit, ALPHA * weight / k, chosen, buckets.size + 1)
     return planes[:-1].take(chosen, axis=1).T.copy()
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from .._arguments import MAX_CLASSES
 from .._pixels import read_pixels
 from .._summaries.levels import count_levels
-from .._summaries.points import Points, join_points, to_cells
+from .._summaries.points import Points, join_points, to_buckets
 from .._threads import over_slices
 from .exact import optimal_centers
 from .lloyd import Fit
@@ -13,7 +13,7 @@ from .plus_plus import plus_plus
 from .problem import Problem
 from .search import polish, search
 
-_CELLS = 8192  # About how many cells stand in for a large set of points.
+_BUCKETS = 8192  # About how many buckets stand in for a large set of points.
 _SEARCH_ALONE_UP_TO = 32  # For more classes the search tries few swaps, and k-means++ can beat it.
 
 
@@ -39,12 +39,12 @@ def best_search(points: Points, k: int, attempts: int) -> Fit:
 
 
 def _summarise(points: Points, k: int) -> Points:
-    """A copy of few points, or cells of many."""
-    step = max(2 * _CELLS, 32 * k)
-    most = step if points.size <= step else max(4 * k, _CELLS * step // points.size)
+    """A copy of few points, or buckets of many."""
+    step = max(2 * _BUCKETS, 32 * k)
+    most = step if points.size <= step else max(4 * k, _BUCKETS * step // points.size)
 
     def job(start: int, stop: int) -> Points:
         part = join_points(points._replace(planes=points.planes[:, start:stop], size=stop - start))
-        return part if points.size <= step else to_cells(part, most)
+        return part if points.size <= step else to_buckets(part, most)
 
     return join_points(*over_slices(job, points.size, step, 5.0 * points.dims))

@@ -12,7 +12,7 @@ from .._kernels.regions.basins import basin_contacts, basin_tones, count_classes
 from .._kernels.regions.merging import CLASSES, contract, merge, unite_borders
 from .._objects.pieces import Pieces
 from .._pixels import read_only
-from .._summaries.points import Points, to_cells
+from .._summaries.points import Points, to_buckets
 from .thumbnail import CELLS, Thumbnail
 
 # Shading changes the lightness within one object. So lightness counts for less than colour: a little less in
@@ -129,6 +129,6 @@ def _classes(planes: np.ndarray, empty: np.ndarray) -> np.ndarray:
     chosen = filled[spread_ranks(min(_SAMPLE, filled.size), filled.size)]
     sample = Points(new_planes(dims, chosen.size, np.float32), chosen.size, dims, False)
     sample.planes[:, : chosen.size] = planes[:, chosen]
-    seeds = to_cells(sample, CLASSES)
+    seeds = to_buckets(sample, CLASSES)
     centers = lloyd(sample, seeds.planes[:dims, : seeds.size].T, _ITERATIONS, 0.0).centers
     return nearest_centers(Points(planes, empty.size, dims, False), centers).labels

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._kernels.pixels.planes import new_planes
-from .._kernels.summaries.cells import split_cells
+from .._kernels.summaries.buckets import split_buckets
 from .._kernels.summaries.magnitudes import magnitude_range
 from .rescaling import UNSCALED, Rescaling
 
@@ -67,18 +67,18 @@ def make_points(rows: np.ndarray, weights: np.ndarray | None = None, dtype: type
     return Points(planes, size, dims, weights is not None)
 
 
-def to_cells(points: Points, most: int) -> Points:
-    """At most `most` weighted float64 cells with the points' true means. May reorder the points."""
+def to_buckets(points: Points, most: int) -> Points:
+    """At most `most` weighted float64 buckets with the points' true means. May reorder the points."""
     most = min(most, points.size)
-    cells = new_planes(points.rows + 1, most, np.float64)
+    buckets = new_planes(points.rows + 1, most, np.float64)
     if not most:
-        return Points(cells, 0, points.dims, True)
+        return Points(buckets, 0, points.dims, True)
     points, rescaling = points.rescaled()
-    size = split_cells(points.planes, points.size, points.dims, points.weighted, cells, most)
-    cells[:, size:].fill(0)
+    size = split_buckets(points.planes, points.size, points.dims, points.weighted, buckets, most)
+    buckets[:, size:].fill(0)
     if rescaling is not UNSCALED:
-        cells[:-1] = rescaling.undo(cells[:-1])
-    return Points(cells, size, points.dims, True)
+        buckets[:-1] = rescaling.undo(buckets[:-1])
+    return Points(buckets, size, points.dims, True)
 
 
 def join_points(*parts: Points) -> Points:

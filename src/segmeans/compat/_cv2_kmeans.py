@@ -12,7 +12,7 @@ from .._kernels.cluster.centers import snap_to_grid
 from .._model.rules.nearest import label_nearest
 from .._pixels import as_points, read_pixels
 from .._segment import segment
-from .._summaries.cells import sum_cells
+from .._summaries.buckets import sum_buckets
 
 
 class Criteria(NamedTuple):
@@ -79,7 +79,7 @@ def _cluster_colours(colours: np.ndarray, k: int, criteria: Criteria, attempts: 
 
     centers = segment(colours, k, channel_axis=-1, out=labels).centers
     if 1 < k == len(centers) and attempts > 1:
-        other = best_search(sum_cells(pixels, k, None), k, attempts - 1).centers
+        other = best_search(sum_buckets(pixels, k, None), k, attempts - 1).centers
         if len(other) == k:
             centers = min(centers, other, key=lambda each: label(snap_to_grid(each), labels)[1])
     return byte_lloyd(colours, centers, label, labels, *criteria)

@@ -17,9 +17,9 @@ from .._model import Classifier, Labelled, Source
 from .._model.explained import explained_by_centers, nothing_explained
 from .._model.rules.nearest import NearestCenter, NearestFeature, label_nearest
 from .._pixels import Pixels, is_missing
-from .._summaries.cells import Cells, add_summaries, pixel_points, standardised, sum_cells
+from .._summaries.buckets import Buckets, add_summaries, pixel_points, standardised, sum_buckets
 from .._summaries.levels import Levels
-from .._summaries.points import Points, to_cells
+from .._summaries.points import Points, to_buckets
 from .._summaries.rescaling import Rescaling
 from .._summaries.survey import plain_recipe
 from ..features.recipe import Recipe, check_space, colour_recipe
@@ -83,30 +83,30 @@ class KMeans(Method):
         check_space(self.space, self.hue, self.max_value)
         choice("normalize", self.normalize, ("zscore", None))
 
-    def summarise(self, pixels: Pixels, k: int, source: Source) -> Cells | Levels:
+    def summarise(self, pixels: Pixels, k: int, source: Source) -> Buckets | Levels:
         if pixels.depth == 1:
             return Optimal().summarise(pixels, k, source)
         recipe, moments = self._recipe(pixels, source)
         if self.normalize and moments is None:  # No pixel was kept, though by now some may be.
-            return Cells(to_cells(pixel_points(pixels, 0, 0, recipe), 0), recipe, moments)
-        return Cells(sum_cells(pixels, k, recipe), recipe, moments)
+            return Buckets(to_buckets(pixel_points(pixels, 0, 0, recipe), 0), recipe, moments)
+        return Buckets(sum_buckets(pixels, k, recipe), recipe, moments)
 
-    def add(self, a: Cells | Levels, b: Cells | Levels, k: int) -> Cells | Levels:
-        if isinstance(a, Cells) and isinstance(b, Cells):
+    def add(self, a: Buckets | Levels, b: Buckets | Levels, k: int) -> Buckets | Levels:
+        if isinstance(a, Buckets) and isinstance(b, Buckets):
             return add_summaries(a, b, k)
         assert isinstance(a, Levels) and isinstance(b, Levels)
         return Optimal().add(a, b, k)
 
-    def solve(self, summary: Cells | Levels, k: int, source: Source) -> Classifier:
+    def solve(self, summary: Buckets | Levels, k: int, source: Source) -> Classifier:
         if isinstance(summary, Levels):
             return Optimal().solve(summary, k, source)._replace(method="kmeans")
         points = summary.points._replace(planes=summary.points.planes.copy())  # The search reorders them.
         return solve_points(points, summary.recipe, k, source).classifier
 
-    def explain(self, summary: Cells | Levels, classifier: Classifier) -> Callable[[], float] | None:
+    def explain(self, summary: Buckets | Levels, classifier: Classifier) -> Callable[[], float] | None:
         if isinstance(summary, Levels):
             return Optimal().explain(summary, classifier)
-        return nothing_explained if classifier.k <= 1 else None  # Cells forget their spread.
+        return nothing_explained if classifier.k <= 1 else None  # Buckets forget their spread.
 
     def segment(
         self, pixels: Pixels, k: int, source: Source, labels: np.ndarray, solver: Solver = solve_points
@@ -154,8 +154,8 @@ def _sample_and_label(
     counts, error = label_nearest(pixels, rule.anchors, rule.recipe, labels)
     enough = sample.size == kept or math.isnan(error)
     enough = enough or _representative(points, found, rule.anchors, counts.tolist(), error, k)
-    if not enough and (cells := sum_cells(pixels, k, recipe)).size:  # Empty if the image has changed.
-        found = solver(cells, recipe, k, source)
+    if not enough and (buckets := sum_buckets(pixels, k, recipe)).size:  # Empty if the image has changed.
+        found = solver(buckets, recipe, k, source)
         rule = cast(NearestCenter, found.classifier.rule)
         counts, error = label_nearest(pixels, rule.anchors, rule.recipe, labels)
     explained = functools.partial(explained_by_centers, rule.anchors, counts, error)

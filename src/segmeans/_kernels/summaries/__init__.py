@@ -1,1 +1,1 @@
-"""From pixels to levels, cells and statistics."""
+"""From pixels to levels, buckets and statistics."""

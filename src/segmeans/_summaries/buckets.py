@@ -1,4 +1,4 @@
-"""Pixels as points, and the summary that k-means adds up: those in weighted cells, perhaps standardised."""
+"""Pixels as points, and the summary that k-means adds up: points gathered into weighted buckets."""
 
 import functools
 from dataclasses import replace
@@ -12,12 +12,12 @@ from .._kernels.summaries.moments import join_moments
 from .._pixels import Pixels, read_only
 from .._threads import over_slices
 from ..features.recipe import Recipe
-from .points import Points, join_points, to_cells
+from .points import Points, join_points, to_buckets
 from .survey import measure_features
 
 
-class Cells(NamedTuple):
-    """The cells, the recipe of their coordinates, and the moments that it is normalised by, if any."""
+class Buckets(NamedTuple):
+    """The buckets, the recipe of their coordinates, and the moments that it is normalised by, if any."""
 
     points: Points
     recipe: Recipe | None
@@ -52,23 +52,23 @@ def pixel_points(
     return Points(planes, size, dims, False)
 
 
-def sum_cells(pixels: Pixels, k: int, recipe: Recipe | None) -> Points:
-    """Every kept pixel, in cells fine enough for k classes."""
+def sum_buckets(pixels: Pixels, k: int, recipe: Recipe | None) -> Points:
+    """Every kept pixel, in buckets fine enough for k classes."""
     most = 1 if k == 1 else max(256, 8 * k)
     step = max((1 << 17) // (pixels.depth + 1), 2 * most)
 
     def job(start: int, stop: int) -> Points:
-        return to_cells(pixel_points(pixels, start, stop, recipe, k == 1), most)
+        return to_buckets(pixel_points(pixels, start, stop, recipe, k == 1), most)
 
     parts = over_slices(job, pixels.size, step, 3.0 * pixels.depth)
-    return functools.reduce(functools.partial(_add_cells, k=k), parts)
+    return functools.reduce(functools.partial(_add_buckets, k=k), parts)
 
 
-def _add_cells(a: Points, b: Points, k: int) -> Points:
+def _add_buckets(a: Points, b: Points, k: int) -> Points:
     """The summary of both, kept to a fixed size."""
     both = join_points(a, b)
     most = max(min(max(4096, 64 * k), (1 << 16) // both.rows), 16 * k, 1024)
-    return both if both.size <= 2 * most else to_cells(both, most)
+    return both if both.size <= 2 * most else to_buckets(both, most)
 
 
 def standardised(pixels: Pixels, recipe: Recipe) -> tuple[Recipe, np.ndarray]:
@@ -77,10 +77,10 @@ def standardised(pixels: Pixels, recipe: Recipe) -> tuple[Recipe, np.ndarray]:
     return recipe.normalised(moments, "zscore"), moments
 
 
-def add_summaries(a: Cells, b: Cells, k: int) -> Cells:
+def add_summaries(a: Buckets, b: Buckets, k: int) -> Buckets:
     """The summary of both. Each was standardised by its own pixels, so they first move to a common scale."""
     if a.moments is None and b.moments is None:
-        return a._replace(points=_add_cells(a.points, b.points, k))
+        return a._replace(points=_add_buckets(a.points, b.points, k))
     if not (a.points.size and b.points.size):
         return a if a.points.size else b
     assert a.recipe and b.recipe and a.moments is not None and b.moments is not None
@@ -89,8 +89,10 @@ def add_summaries(a: Cells, b: Cells, k: int) -> Cells:
         plain.convert_moments(a.recipe, a.moments), plain.convert_moments(b.recipe, b.moments)
     )
     recipe = plain.normalised(moments, "zscore")
-    return Cells(
-        _add_cells(_moved(a.points, a.recipe, recipe), _moved(b.points, b.recipe, recipe), k), recipe, moments
+    return Buckets(
+        _add_buckets(_moved(a.points, a.recipe, recipe), _moved(b.points, b.recipe, recipe), k),
+        recipe,
+        moments,
     )
 
 

@@ -1,20 +1,20 @@
-"""Points summed into cells."""
+"""Points summed into buckets."""
 
 import numpy as np
 
 
-def cells(points, weights, most):
-    """Split the cell with the largest sum of squares at the mean of its widest axis: means and weights."""
+def buckets(points, weights, most):
+    """Split the bucket with the largest sum of squares at the mean of its widest axis: means and weights."""
 
     def describe(members):
         centre = np.average(points[members], axis=0, weights=weights[members])
         return members, centre, weights[members] @ (points[members] - centre) ** 2 * (len(members) > 1)
 
     found = [describe(np.arange(len(points)))]
-    while len(found) < most and max(cell[2].sum() for cell in found) > 0:
-        worst = np.argmax([cell[2].sum() for cell in found])
+    while len(found) < most and max(bucket[2].sum() for bucket in found) > 0:
+        worst = np.argmax([bucket[2].sum() for bucket in found])
         members, centre, spreads = found[worst]
         over = points[members, spreads.argmax()] > centre[spreads.argmax()]
         found[worst] = describe(members[~over])
         found.append(describe(members[over]))
-    return np.array([cell[1] for cell in found]), np.array([weights[cell[0]].sum() for cell in found])
+    return np.array([bucket[1] for bucket in found]), np.array([weights[bucket[0]].sum() for bucket in found])

@@ -1,7 +1,7 @@
-"""Summarise points as cells that keep true means and weights, by splitting the worst cell again and again.
+"""Summarise points as buckets, each with a true mean and weight, by splitting the worst again and again.
 
-Cells follow the data at any scale: a dark frame, two nearly equal colours and a far outlier are all resolved,
-and with enough cells each distinct point has its own.
+Buckets follow the data at any scale: a dark frame, two nearly equal colours and a far outlier are all
+resolved, and with enough buckets each distinct point has its own.
 
 The first `dims` rows of the planes are coordinates. If `weighted`, the last row holds positive weights. Rows
 in between are averaged, but never split on.
@@ -27,9 +27,9 @@ from ..runtime.vector import (
 )
 from ..runtime.vector_type import REGISTER_BITS
 
-# Most cells are small, and their seven running sums must fit in registers.
+# Most buckets are small, and their seven running sums must fit in registers.
 _LANES = 16 if REGISTER_BITS == 512 else 8
-_AXIS_SPLITS_UP_TO = 4  # In more dimensions, no single axis carries much of a cell's spread.
+_AXIS_SPLITS_UP_TO = 4  # In more dimensions, no single axis carries much of a bucket's spread.
 
 
 @helper
@@ -41,12 +41,12 @@ def _weights(planes: np.ndarray, weighted: bool, at: int) -> Vector:
 
 @routine
 def _describe(
-    planes: np.ndarray, dims: int, weighted: bool, start: int, stop: int, cells: np.ndarray, cell: int
+    planes: np.ndarray, dims: int, weighted: bool, start: int, stop: int, buckets: np.ndarray, bucket: int
 ) -> tuple[float, int]:
-    """Write the mean and weight of some points to `cells`. Returns their sum of squares and widest axis."""
-    rows, width = cells.shape[0] - 1, planes.shape[1]
+    """Write the mean and weight of some points to `buckets`. Returns their sum of squares and widest axis."""
+    rows, width = buckets.shape[0] - 1, planes.shape[1]
     spread, widest, axis = 0.0, -1.0, 0
-    for first in range(0, rows, 3):  # Three rows share a loop, as starting one costs a small cell most.
+    for first in range(0, rows, 3):  # Three rows share a loop, as starting one costs a small bucket most.
         three = (first, min(first + 1, rows - 1), min(first + 2, rows - 1))
         # Measured from one of the points, equal points have an exact mean.
         anchors = (planes[three[0], start], planes[three[1], start], planes[three[2], start])
@@ -62,11 +62,11 @@ def _describe(
             m0, m1, m2 = m0 + w0, m1 + w1, m2 + w2
             s0, s1, s2 = fma(w0, g0, s0), fma(w1, g1, s1), fma(w2, g2, s2)
         weight = np.float64(total(mass))
-        cells[rows, cell] = weight
+        buckets[rows, bucket] = weight
         moments, squares = (total(m0), total(m1), total(m2)), (total(s0), total(s1), total(s2))
         for lane in range(3):
             shift, square = moments[lane] / weight, np.float64(squares[lane])
-            cells[three[lane], cell] = anchors[lane] + shift
+            buckets[three[lane], bucket] = anchors[lane] + shift
             if first + lane < dims:
                 within = max(square - moments[lane] * shift, square * 2.0**-40)  # Never rounded to 0.
                 spread += within
@@ -142,12 +142,12 @@ def _partition(
 
 
 @helper
-def _update_tree(tree: np.ndarray, spreads: np.ndarray, cell: int) -> None:
-    """Update a binary tree, whose leaves are the cells, after one cell's spread has changed.
+def _update_tree(tree: np.ndarray, spreads: np.ndarray, bucket: int) -> None:
+    """Update a binary tree, whose leaves are the buckets, after one bucket's spread has changed.
 
-    Each node holds the cell with the largest spread below it, so node 1 holds the next to split.
+    Each node holds the bucket with the largest spread below it, so node 1 holds the next to split.
     """
-    node, winner, spread = tree.size // 2 + cell, cell, spreads[cell]
+    node, winner, spread = tree.size // 2 + bucket, bucket, spreads[bucket]
     while node > 1:
         rival = tree[np.uint64(node ^ 1)]
         other = spreads[np.uint64(rival)]
@@ -157,34 +157,34 @@ def _update_tree(tree: np.ndarray, spreads: np.ndarray, cell: int) -> None:
 
 
 @kernel
-def split_cells(
-    planes: np.ndarray, count: int, dims: int, weighted: bool, cells: np.ndarray, most: int
+def split_buckets(
+    planes: np.ndarray, count: int, dims: int, weighted: bool, buckets: np.ndarray, most: int
 ) -> int:
-    """Split one or more points into at most `most` cells, and return how many there are.
+    """Split one or more points into at most `most` buckets, and return how many there are.
 
-    `cells` is float64 planes with the same rows, and always one of weights. The points are reordered so that
-    those of a cell lie together.
+    `buckets` is float64 planes with the same rows, and one of weights. The points are reordered so that
+    those of a bucket lie together.
     """
     width, leaves = planes.shape[1], 2
-    while leaves <= most:  # The last leaf is no cell: its spread of 0 fills the nodes at first.
+    while leaves <= most:  # The last leaf is no bucket: its spread of 0 fills the nodes at first.
         leaves *= 2
     ranges, spreads = empty((most, 3), np.int64), empty(leaves, np.float64)
     tree = empty(2 * leaves, np.int64)
-    for cell in range(leaves):
-        tree[cell], tree[leaves + cell], spreads[cell] = leaves - 1, cell, 0
+    for bucket in range(leaves):
+        tree[bucket], tree[leaves + bucket], spreads[bucket] = leaves - 1, bucket, 0
     keys, spare = empty(width, planes), empty(planes.shape, planes)
     mean, line = empty(dims, np.float64), empty(dims, np.float64)
     ranges[0, 0], ranges[0, 1] = 0, count
-    spreads[0], ranges[0, 2] = _describe(planes, dims, weighted, 0, count, cells, 0)
+    spreads[0], ranges[0, 2] = _describe(planes, dims, weighted, 0, count, buckets, 0)
     tree[1], made = 0, 1
     while made < most and spreads[tree[1]] > 0:
-        cell = np.int64(tree[1])
-        start, stop, axis = ranges[cell, 0], ranges[cell, 1], ranges[cell, 2]
+        bucket = np.int64(tree[1])
+        start, stop, axis = ranges[bucket, 0], ranges[bucket, 1], ranges[bucket, 2]
         if dims <= _AXIS_SPLITS_UP_TO:
-            middle = _partition(planes, start, stop, planes[axis], cells[axis, cell], spare)
+            middle = _partition(planes, start, stop, planes[axis], buckets[axis, bucket], spare)
         else:
             for row in range(dims):
-                mean[row] = cells[row, cell]
+                mean[row] = buckets[row, bucket]
             for at in range(start, stop, _LANES):
                 store(keys, at, load(planes, axis * width + at, _LANES) - mean[axis])
             for _ in range(2):
@@ -194,10 +194,10 @@ def split_cells(
             for at in range(start, stop):
                 keys[at] = planes[axis, at] != planes[axis, start]
             middle = _partition(planes, start, stop, keys, 0.0, spare)
-        ranges[cell, 1], ranges[made, 0], ranges[made, 1] = middle, middle, stop
-        for part in (cell, made):
+        ranges[bucket, 1], ranges[made, 0], ranges[made, 1] = middle, middle, stop
+        for part in (bucket, made):
             spreads[part], ranges[part, 2] = _describe(
-                planes, dims, weighted, ranges[part, 0], ranges[part, 1], cells, part
+                planes, dims, weighted, ranges[part, 0], ranges[part, 1], buckets, part
             )
             _update_tree(tree, spreads, part)
         made += 1
