@@ -6,7 +6,7 @@ import numpy as np
 
 from .._arguments import real_number, whole_number
 from .._pixels import check_out
-from .._rehearsal import once
+from .._rehearsal import Kind, StandIn, rehearse
 from . import holes
 from .inputs import check_flag, read_image, read_mask, read_spacing
 from .morphology import open_and_close
@@ -89,8 +89,8 @@ def objects(
     steps = read_spacing(spacing, axes)
     if out is not None:
         check_out(out, mask.shape, np.int32, mask, *(pixels.inputs if pixels else ()))
-    if fill_holes or opening or closing:
-        once(_rehearse, mask.dtype, bool(opening or closing), fill_holes, split)
+    if fill_holes or split or opening or closing:
+        rehearse(_rehearsal, Kind(mask.dtype), bool(opening or closing), fill_holes, split)
 
     def find_parts(runs: Runs) -> Pieces:
         return split_pieces(find_pieces(runs, connectivity), connectivity, steps or (1.0,) * axes, depth)
@@ -105,8 +105,5 @@ def objects(
     return Objects(pieces, mask.dtype, steps, left_out_runs, pixels, out=out)
 
 
-def _rehearse(dtype: np.dtype, smooth: bool, fill_holes: bool, split: bool) -> None:
-    """Compile what only some masks need, so that no later frame of a video waits for it."""
-    washer = np.pad(np.zeros((4, 4), int), 6, constant_values=1)
-    for mask in washer, np.hstack([washer, 2 * washer]):
-        objects(mask.astype(dtype), opening=int(smooth), fill_holes=fill_holes, split=split)
+def _rehearsal(stand_in: StandIn, smooth: bool, fill_holes: bool, split: bool) -> None:
+    objects(stand_in.image, opening=int(smooth), fill_holes=fill_holes, split=split)

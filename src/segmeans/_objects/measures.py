@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from .._kernels.objects.measures import add_moments, add_positions, add_values
-from .._pixels import Pixels
-from .pieces import Pieces
-from .runs import Runs, spell_out
+from .._pixels import Pixels, read_pixels
+from .._rehearsal import Kind, StandIn, rehearse
+from .pieces import Pieces, find_pieces
+from .runs import Runs, read_runs, spell_out
 
 _SHRINK = 2.0**-560  # Times this, the squares of any floats add up without overflow.
 
@@ -87,6 +88,7 @@ def find_perimeters(pieces: Pieces, areas: np.ndarray) -> np.ndarray:
 
 def find_intensities(pieces: Pieces, pixels: Pixels) -> Intensities:
     """Of each piece's pixels, but for those left out. There are no medians."""
+    rehearse(_rehearsal, Kind(pixels.dtype))  # A blank mask would leave the kernel to a later frame.
     found = _add_up(pieces, pixels, 1.0)
     overflowed = ~np.isfinite(found) & np.isfinite(found[1])
     if overflowed.any():  # Only those are scaled down, since that would round tiny values to zero.
@@ -94,11 +96,15 @@ def find_intensities(pieces: Pieces, pixels: Pixels) -> Intensities:
     return Intensities(*found)
 
 
+def _rehearsal(stand_in: StandIn) -> None:
+    _add_up(find_pieces(read_runs(stand_in.mask), 1), read_pixels(stand_in.image), 1.0)
+
+
 def _add_up(pieces: Pieces, pixels: Pixels, factor: float) -> np.ndarray:
     """The same as one array, with values multiplied by `factor` while they are added."""
     (shape, firsts, *_), table = pieces.runs, np.zeros((pieces.total, pixels.depth, 6))
     for top, bottom in pieces.runs.bands(pixels.step):
-        if firsts[top] < firsts[bottom] or top == 0:  # Even a blank mask compiles the kernel.
+        if firsts[top] < firsts[bottom]:
             block = pixels.block(top * shape[-1], bottom * shape[-1])
             add_values(pieces.arguments, top, bottom, *block, factor, table)
     table[table[..., 0] == 0] = np.nan
