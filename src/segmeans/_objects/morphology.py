@@ -43,14 +43,13 @@ def _smoothed(mask: np.ndarray, opening: int, closing: int) -> np.ndarray:
     """The non-zero pixels, `_packed`, opened and closed. Nothing beyond the border erodes or dilates them."""
     width = mask.shape[-1]
     bits, inside = _packed(mask), _packed(np.ones(width, bool))
-
-    def dilate(bits: np.ndarray, radius: int) -> np.ndarray:
-        return _dilated(bits, radius, width, inside)
-
-    if opening:
-        bits = dilate(dilate(bits ^ inside, opening) ^ inside, opening)
-    if closing:
-        bits = dilate(dilate(bits, closing) ^ inside, closing) ^ inside
+    for radius, erodes in (opening, True), (opening, False), (closing, False), (closing, True):
+        if radius and erodes:  # To erode is to dilate the background.
+            bits ^= inside
+            bits = _dilated(bits, radius, width, inside)
+            bits ^= inside
+        elif radius:
+            bits = _dilated(bits, radius, width, inside)
     return bits
 
 
@@ -65,7 +64,7 @@ def _packed(mask: np.ndarray) -> np.ndarray:
 def _dilated(bits: np.ndarray, radius: int, width: int, inside: np.ndarray) -> np.ndarray:
     """Merge the rows that a ball covers, from its widest to its narrowest, and widen them on the way."""
     shifts_by_width = ball_rows(radius, (*bits.shape[:-1], width))
-    merged, wider = np.zeros_like(bits), np.zeros_like(bits)
+    merged, wider = np.zeros_like(bits), np.empty_like(bits)
     for half_width in range(max(shifts_by_width), -1, -1):
         for shift in shifts_by_width.get(half_width, ()):
             target = tuple(slice(step, None) if step >= 0 else slice(step) for step in shift)

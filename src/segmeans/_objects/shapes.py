@@ -58,12 +58,12 @@ def find_euler_numbers(pieces: Pieces) -> np.ndarray:
     size, strides = math.prod(padded), [math.prod(padded[axis:]) for axis in range(1, len(padded))]
     rows = runs.rows
     row_starts = pieces.names * np.int64(size) + (rows + rows // max(runs.shape[-2], 1)) * padded[-1]
+    starts, stops = np.sort(row_starts + runs.starts), np.sort(row_starts + runs.stops)
     numbers = np.zeros(pieces.total, np.int64)
     for axes in range(len(strides) + 1):
         for chosen in itertools.combinations(strides, axes):
             shifts = np.array([sum(each) for each in itertools.product(*((0, step) for step in chosen))])
-            moved = shifts[:, None] + row_starts
-            first_starts, _ = merged(moved + runs.starts, moved + runs.stops)
+            first_starts, _ = merged(shifts[:, None] + starts, shifts[:, None] + stops)
             stretches = np.diff(first_starts.searchsorted(np.arange(pieces.total + 1) * size))
             numbers += (-1) ** (len(strides) - axes) * stretches
     return numbers
