@@ -37,10 +37,11 @@ def apply_threshold(
     keep_below: bool,
     out: np.ndarray,
 ) -> None:
-    """Write `above` where a value exceeds `limit` and `below` elsewhere, or the value if that side is kept.
+    """Write `above` where a value exceeds `limit`, and `below` elsewhere.
 
-    NaN is on neither side: it stays if `keep_below`, else becomes 0. The three numbers must fit the arrays'
-    dtype. `out` may be `values` itself. Unless `chosen` is empty, `out` stays as it is where that is zero.
+    With `keep_above` or `keep_below`, values on that side are copied instead. NaN is on neither side: it
+    stays if `keep_below`, and otherwise becomes 0. `limit`, `above` and `below` must fit the arrays' dtype.
+    `out` may be `values` itself. If `chosen` is not empty, `out` is left alone wherever `chosen` is zero.
     """
     body = values.size - values.size % 64
     wide = splat(above, values, 64), splat(below, values, 64), splat(0, values, 64)
@@ -55,7 +56,7 @@ def apply_threshold(
 
 @helper
 def _settle(value: float, edges: np.ndarray, index: int) -> int:
-    """The bin of `value`, from a guess."""
+    """The bin of `value`, found by stepping from the guess `index`."""
     while index > 0 and value < edges[index]:
         index -= 1
     while index < edges.size - 2 and value >= edges[index + 1]:
@@ -67,7 +68,7 @@ def _settle(value: float, edges: np.ndarray, index: int) -> int:
 def count_between(values: np.ndarray, edges: np.ndarray) -> np.ndarray:
     """How many values lie in each bin ``edges[i] <= value < edges[i + 1]``; the last bin has its top edge.
 
-    There are fewer than 2³² values. One beyond the increasing `edges`, or NaN, goes to an outer bin.
+    `edges` must increase, and there are fewer than 2³² values. NaN and values out of range go to an end bin.
     Fastest when the edges are evenly spaced.
     """
     last = edges.size - 2

@@ -1,8 +1,10 @@
 """Thresholds from the window around each pixel, for the drop-ins.
 
-A kernel fills rows `start` to `stop` of `out`. `padding`, which is (rows, columns), says what lies beyond the
-image's edges: the row to read for each row of the image padded by half a window, and likewise the columns.
-`rule` is (offset, above, below). No index depends on a pixel's value.
+A kernel fills rows `start` to `stop` of `out`. Windows reach half their width beyond the image's edges, and
+`padding` says what to read there. It is a pair of arrays, (rows, columns), that give the image's row for each
+padded row, and its column for each padded column. `rule` is (offset, above, below).
+
+No index depends on a pixel's value.
 """
 
 from typing import Any
@@ -22,7 +24,7 @@ _FUSED = target_has("fma")
 
 @intrinsic
 def _running_total(_: Any, values: Any, before: Any) -> Any:
-    """The cumulative sum of 8 lanes plus `before`, and its last lane in every lane."""
+    """Two vectors: the cumulative sum of 8 lanes plus `before`, and the `before` for the next 8 lanes."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         total, zero = args[0], args[0].type(None)
@@ -82,10 +84,10 @@ def above_mean(
             middle[x] += entering[x]
     for y in range(start, stop):
         entering, leaving = image[rows[y + side - 1]], image[rows[max(y - 1, 0)]]
-        gone = np.uint8(255 if y > start else 0)
+        gone = np.uint8(255 if y > start else 0)  # A mask, since no row leaves the first window.
         for x in range(width):
             middle[x] += entering[x] - np.int32(leaving[x] & gone)
-        _accumulate(line, columns, width, totals)  # These may wrap round, which differences undo.
+        _accumulate(line, columns, width, totals)  # Totals may overflow, but their differences are right.
         for step in range(0, width, 32):
             x = min(step, width - 32)
             window = load(totals, x + side, 32) - load(totals, x, 32)
@@ -136,7 +138,11 @@ def above_blur(
 
 @helper
 def _divide(values: Vector, divisor: float) -> Vector:
-    """``values / divisor``. With fused multiply-adds, a corrected product rounds alike and is much faster."""
+    """``values / divisor``.
+
+    With fused multiply-adds, it is much faster to multiply by the inverse and then correct the product. That
+    rounds the same.
+    """
     if not _FUSED:
         return values / divisor
     guess = values * (1 / divisor)
@@ -156,7 +162,8 @@ def sauvola(
 ) -> bool:
     """Write ``mean * (1 + k * (deviation / r - 1))`` of each window. Returns whether every sum was finite.
 
-    A window spans the `members` of the (planes, height, width) array, which may repeat.
+    `planes` is (planes, height, width). `members` lists the planes that each window spans, perhaps with
+    repeats.
     """
     (_, height, width), (rows, columns) = planes.shape, padding
     tall, wide = rows.size - height + 1, columns.size - width + 1

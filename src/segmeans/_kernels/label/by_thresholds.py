@@ -7,11 +7,15 @@ from ..runtime.compile import helper, kernel
 from ..runtime.vector import bits, cast, count_bits, iota, load, splat, store, total, view, where
 
 FEW_FOR_INTEGERS = 32  # Beyond this many thresholds, a table is quicker than comparing with each.
+# The same limits for floats, beyond which a binary search is quicker.
+_FEW_FOR_FLOAT32 = 96
+_FEW_FOR_FLOAT64 = 64
 _TILE = 256
 
 
 @helper
 def _search(thresholds: np.ndarray, value: float) -> int:
+    """The interval of a value, by binary search."""
     first, size = 0, thresholds.size + 1
     while size > 1:  # The number of steps does not depend on the value, so no branch is mispredicted.
         half = size // 2
@@ -27,7 +31,7 @@ def _label(names: np.ndarray | None, interval: int) -> int:
 
 @helper
 def _round_down(thresholds: np.ndarray, lowest: float, highest: float, cuts: np.ndarray) -> int:
-    """Round each threshold down to the type of `cuts`. Returns how many lie below all of its values."""
+    """Fill `cuts` with the thresholds, rounded down to its dtype. Returns how many are below `lowest`."""
     below = 0
     for at in range(thresholds.size):
         below += thresholds[at] < lowest
@@ -44,9 +48,9 @@ def _round_down(thresholds: np.ndarray, lowest: float, highest: float, cuts: np.
 def _by_one_cut(
     values: np.ndarray, keep: np.ndarray, cut: float, start: int, stop: int, labels: np.ndarray
 ) -> tuple[int, int]:
-    """Label 0 or 1. Returns how many are kept, and how many are 1."""
+    """Label pixels 0 or 1 by one cut. Returns how many pixels are kept, and how many are labelled 1."""
     kept, upper = stop - start, 0
-    for first in range(start, stop, 32 * 255):  # As many as a byte can count.
+    for first in range(start, stop, 32 * 255):  # Each lane counts in a byte, so at most 255 vectors.
         ones = dropped = splat(0, np.uint8, 32)
         for at in range(first, min(first + 32 * 255, stop), 32):
             label = cast(load(values, at, 32) > cut, np.uint8)
@@ -73,7 +77,10 @@ def _by_cuts(
     labels: np.ndarray,
     above: np.ndarray,
 ) -> int:
-    """Label by the cuts from `base` on, and count the pixels `above` each. Returns how many are kept."""
+    """Label pixels by ``cuts[base:]``, and return how many are kept.
+
+    The number of kept pixels above cut i is added to ``above[i + 1]``.
+    """
     kept, below = stop - start, splat(_label(names, base), labels, 64)
     for at in range(start, stop, 128):
         one, two = load(values, at, 64), load(values, at + 64, 64)
@@ -85,7 +92,7 @@ def _by_cuts(
         for index in range(np.uint64(base), np.uint64(cuts.size)):
             over_one, over_two, upper = one > cuts[index], two > cuts[index], index + np.uint64(1)
             above[upper] += count_bits(bits(over_one) & live_one) + count_bits(bits(over_two) & live_two)
-            if names is None:  # Only one branch is compiled. Steps of 1 are quicker.
+            if names is None:  # Decided when compiling. Without names, each cut just adds 1.
                 first, second = where(over_one, first + 1, first), where(over_two, second + 1, second)
             else:
                 step = splat(names[upper] - names[index], labels, 64)
@@ -109,14 +116,18 @@ def classify(
     labels: np.ndarray,
     counts: np.ndarray,
 ) -> None:
-    """Label (pixels, 1) values by their interval, or by its entry in `names`, and add to its count.
+    """Label (pixels, 1) values, and add the size of each interval to `counts`.
 
+    A value's label is its interval's number, or that interval's entry in `names` if there are names.
     The values' dtype runs from `lowest` to `highest`. Pixels left out get the largest value of the labels'
     unsigned type. `labels` may be the values' own memory.
     """
-    size, intervals, whole = labels.size, thresholds.size + 1, highest < 2.0**16
-    head = body = 0
-    if thresholds.size <= (FEW_FOR_INTEGERS if whole else 96 if values.itemsize == 4 else 64):
+    size = labels.size
+    intervals = thresholds.size + 1
+    whole = highest < 2.0**16  # Whether the values are integers.
+    few = FEW_FOR_INTEGERS if whole else _FEW_FOR_FLOAT32 if values.itemsize == 4 else _FEW_FOR_FLOAT64
+    head = body = 0  # Vectors label the pixels from `head` to `body`.
+    if thresholds.size <= few:
         cuts, above = empty(thresholds.size, values), zeros(intervals + 1, np.int64)
         base = _round_down(thresholds, lowest, highest, cuts)
         # Stores that straddle cache lines are slow, so the vectors start at a line's edge.
@@ -128,7 +139,7 @@ def classify(
             above[base] = _by_cuts(values, keep, cuts, base, names, head, body, labels, above)
         for interval in range(base, intervals):
             counts[interval] += above[interval] - above[interval + 1]
-    for rest in range(size - body + head):  # The ends, or with many thresholds all.
+    for rest in range(size - body + head):  # The pixels that the vectors did not label.
         at = rest if rest < head else rest - head + body
         if keep.size == 0 or keep[at]:
             interval = _search(thresholds, values[at, 0])
@@ -150,10 +161,14 @@ def classify_by_table(
     counts: np.ndarray,
 ) -> None:
     """As `classify`, for integers and many thresholds."""
-    # An interval has four tallies, so that equal neighbours do not wait for each other; the last four are for
-    # pixels left out. An entry of the table has a value's label in its low 16 bits, and above them its tally.
-    tallies, first = zeros(4 * thresholds.size + 8, np.int64), np.int64(lowest)
-    table, tile, interval = empty(np.int64(highest) - first + 1, np.uint32), empty(_TILE, np.uint32), 0
+    # An interval has four tallies, so that equal neighbours do not wait to add to the same one. The last four
+    # are for pixels left out.
+    tallies = zeros(4 * thresholds.size + 8, np.int64)
+    first = np.int64(lowest)
+    # A value's entry has its label in the low 16 bits, and the index of its first tally in the high 16.
+    table = empty(np.int64(highest) - first + 1, np.uint32)
+    tile = empty(_TILE, np.uint32)
+    interval = 0
     for level in range(table.size):
         while interval < thresholds.size and thresholds[interval] < lowest + level:
             interval += 1
@@ -172,8 +187,9 @@ def classify_by_table(
             for lane in range(16):
                 tallies[tile[np.uint64(at + lane)]] += 1
     for at in range(body, labels.size):
-        entry, kept = table[np.int64(values[at, 0]) - first], np.int64(keep.size == 0 or keep[at] != 0)
-        labels[at] = entry | kept - 1
+        entry = table[np.int64(values[at, 0]) - first]
+        kept = np.int64(keep.size == 0 or keep[at] != 0)
+        labels[at] = entry | kept - 1  # Every bit is set if the pixel is left out.
         tallies[entry >> 16] += kept
     for interval in range(thresholds.size + 1):
         counts[interval] += total(load(tallies, 4 * interval, 4))

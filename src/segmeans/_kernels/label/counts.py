@@ -6,14 +6,15 @@ from ..runtime.arrays import zeros
 from ..runtime.compile import helper, kernel
 from ..runtime.vector import cast, load, splat, total
 
-TILE = 4096  # Labels that stay in the first-level cache, and are too few to overflow a byte in any lane.
+# This many labels stay in the first-level cache, and cannot overflow the byte in which each lane counts.
+TILE = 4096
 _LANES = 32
 _COMPARE_UP_TO = 48  # For more classes than this, adding one label at a time is faster.
 
 
 @helper
 def count_by_comparing(labels: np.ndarray, start: int, stop: int, counts: np.ndarray) -> None:
-    """Add labels `start` to `stop` to `counts`: a multiple of 32 of them, and at most `TILE`."""
+    """Count ``labels[start:stop]`` into `counts`. Their number is a multiple of 32, and at most `TILE`."""
     for label in range(counts.size):
         members = splat(0, labels, _LANES)
         for at in range(start, stop, _LANES):
@@ -23,9 +24,10 @@ def count_by_comparing(labels: np.ndarray, start: int, stop: int, counts: np.nda
 
 @kernel
 def count_labels(labels: np.ndarray, counts: np.ndarray) -> None:
-    """Add unsigned labels to `counts`. Those past its end are skipped."""
+    """Count unsigned labels into `counts`. Labels that have no place in it are skipped."""
     k, body = np.uint64(counts.size), labels.size - labels.size % _LANES
-    tallies = zeros((counts.size + 1, 4), np.int64)  # So that a run of one label does not wait for itself.
+    # Four tallies for each label take turns, so that equal neighbours do not wait to add to the same one.
+    tallies = zeros((counts.size + 1, 4), np.int64)
     if k <= _COMPARE_UP_TO:
         for start in range(0, body, TILE):
             count_by_comparing(labels, start, min(start + TILE, body), counts)

@@ -1,4 +1,4 @@
-"""EAM's three steps on 8-bit grey in one call. Made one by one, the calls take longer than the work."""
+"""EAM's three steps on 8-bit grey in one kernel, because separate calls take longer than the work."""
 
 import numpy as np
 
@@ -40,6 +40,6 @@ def eam_of_bytes(
     for at in range(cuts.size):
         thresholds[at] = cuts[at]
     _classify(values, keep, cuts, None, 0.0, 255.0, labels, counts)
-    if size == 0:  # No class, even if the mask has changed since.
+    if size == 0:  # No level was found, so no pixel has a class, even if another thread has changed the mask.
         fill(labels, -1)
     return found.shape[0]

@@ -1,9 +1,9 @@
 """Majority votes in a square window that reaches through a stack of planes.
 
-Both kernels take a (planes, rows, columns) tile of labels with `radius` rows and columns of margin on every
-side, and write the rest of its plane `middle` to `out`. Every plane votes; an image has only one. Labels of k
-or more do not vote, and become the largest value of the type. A pixel keeps its label when that ties for the
-most votes; otherwise ties go to the lowest. Winners are added to `counts`.
+Both kernels take a (planes, rows, columns) tile of labels, with a margin of `radius` rows and columns on each
+side. They write to `out` the winners for plane `middle`, without its margin, and add them to `counts`. Every
+plane votes; an image has only one. Labels of k or more do not vote, and become the largest value of the type.
+A pixel keeps its label when that ties for the most votes. Other ties go to the lowest label.
 """
 
 import numpy as np
@@ -15,6 +15,7 @@ from ..runtime.vector import bits, count_bits, greatest, load, lowest_bit, maxim
 
 @helper
 def _tally_by_class(tile: np.ndarray, row: int, change: int, columns: np.ndarray) -> None:
+    """Add a row's votes to ``columns[label, x]``, or with a `change` of -1 take them away."""
     for plane in range(len(tile)):
         for label in range(len(columns)):
             for x in range(tile.shape[2]):
@@ -54,6 +55,7 @@ def vote_by_class(
 
 @helper
 def _tally(tile: np.ndarray, row: int, k: int, change: int, columns: np.ndarray) -> None:
+    """Add a row's votes to ``columns[x + 1, label]``, or with a `change` of -1 take them away."""
     for plane in range(len(tile)):
         line = tile[plane, row]
         for x in range(line.size):
@@ -65,8 +67,10 @@ def _tally(tile: np.ndarray, row: int, k: int, change: int, columns: np.ndarray)
 def vote_by_pixel(
     tile: np.ndarray, middle: int, k: int, radius: int, out: np.ndarray, counts: np.ndarray
 ) -> None:
-    """For any radius: a histogram for each column, and the window's as their sliding sum."""
-    stride, side, room = tile.shape[2], 2 * radius + 1, (k + 15) // 16 * 16
+    """For any radius. Each column keeps a histogram of labels, and the window's is a sliding sum of those."""
+    stride = tile.shape[2]
+    side = 2 * radius + 1
+    room = (k + 15) // 16 * 16  # The length of a histogram: k, rounded up to whole vectors.
     columns, window = zeros((stride + 1, room), np.int32), empty(room, np.int32)
     for row in range(side - 1):
         _tally(tile, row, k, 1, columns)

@@ -31,6 +31,9 @@ from .counts import count_labels
 TILE = 256  # The most points that `nearest` takes.
 PRUNE_ABOVE = 24  # With more centres than this, ruling most of them out first pays.
 
+# The rows of `gaps`. The first holds each point's squared distance, and the others serve `list_possible`.
+_BOX_LOWS, _BOX_HIGHS, _TO_BOX = 1, 2, 3
+
 
 @helper
 def distances(planes: np.ndarray, at: int, table: np.ndarray, center: int) -> Vector:
@@ -65,7 +68,7 @@ def fill_table(centers: np.ndarray, table: np.ndarray) -> None:
 
 @kernel
 def workspace(planes: np.ndarray, centers: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The `table`, `gaps` and `found` of `nearest`. The last two have spare rows for its own use."""
+    """Make the `table`, `gaps` and `found` that `nearest` takes. The last two have rows for scratch work."""
     k, dims = centers.shape
     table, width = empty((dims, k + LANES), planes), max(k, dims, TILE) + LANES
     fill_table(centers, table)
@@ -84,9 +87,11 @@ def list_possible(
 ) -> int:
     """List in ``found[1]`` the centres that can win inside some points' bounding box. Returns how many.
 
-    A centre cannot if its distance to the box exceeds some centre's distance to the farthest corner.
-    Neighbouring pixels are alike, so few remain. Rounding is monotone, so this changes no answer.
-    With `second`, those that can come second are listed too.
+    A centre cannot win if it is farther from the box than some other centre is from the box's farthest
+    corner. Neighbouring pixels are alike, so their box is small and few centres remain. Rounding never
+    reverses the order of two distances, so this changes no answer.
+
+    With `second`, centres that can be second nearest are listed too. `spare` is the `gaps` of `workspace`.
     """
     (dims, width), lanes = table.shape, lanes_for(planes, 2)
     k, zero = width - LANES, splat(0, planes, lanes)
@@ -95,26 +100,28 @@ def list_possible(
         for at in range(start, stop, lanes):
             some = load(planes, axis * planes.shape[1] + at, lanes)
             lows, highs = minimum(some, lows), maximum(some, highs)
-        spare[1, axis], spare[2, axis] = least(lows), greatest(highs)
+        spare[_BOX_LOWS, axis], spare[_BOX_HIGHS, axis] = least(lows), greatest(highs)
     bounds = runners_up = zero + np.inf
     for first in range(0, k, lanes):
         near = far = zero
         for axis in range(dims):
-            centers, low, high = load(table, axis * width + first, lanes), spare[1, axis], spare[2, axis]
+            centers = load(table, axis * width + first, lanes)
+            low, high = spare[_BOX_LOWS, axis], spare[_BOX_HIGHS, axis]
             gap = minimum(maximum(centers, low), high) - centers
             reach = maximum(centers - low, high - centers)
             near, far = fma(gap, gap, near), fma(reach, reach, far)
-        store(spare, 3 * spare.shape[1] + first, near)
+        store(spare, _TO_BOX * spare.shape[1] + first, near)
         bounds, runners_up = minimum(far, bounds), minimum(maximum(bounds, far), runners_up)
     bound, listed = least(bounds), 0
-    if second:  # A little more, for a caller that rounds its distances in another way.
+    if second:  # The second least bound, with 0.1% added because the caller rounds its distances differently.
         bound = least(where(bounds == bound, runners_up, bounds) * 1.001)
     for first in range(0, k, LANES):
-        possible = bits(load(spare, 3 * spare.shape[1] + first, LANES) <= bound)
+        possible = bits(load(spare, _TO_BOX * spare.shape[1] + first, LANES) <= bound)
         possible &= (1 << min(k - first, LANES)) - 1
         while possible:
             found[1, np.uint64(listed)] = first + lowest_bit(possible)
-            listed, possible = listed + 1, possible & possible - 1
+            listed = listed + 1
+            possible = possible & possible - 1  # Clears the lowest bit.
     return listed
 
 
@@ -124,7 +131,7 @@ def nearest(
 ) -> None:
     """Find the nearest centre of `size` points. Ties go to the lower, and a point that is NaN gets any.
 
-    The first row of `found` gets its index, and that of `gaps` the squared distance to it.
+    ``found[0]`` receives each point's centre, and ``gaps[0]`` its squared distance to that centre.
     """
     k, width = table.shape[1] - LANES, planes.shape[1]
     step = TILE if k <= PRUNE_ABOVE else 32 if k < 128 else 64  # Fewer points have a smaller box.
@@ -184,7 +191,8 @@ def label_planes(
             store(labels, start, splat(-1, labels, TILE))
             continue
         nearest(planes, start, size, table, gaps, found)
-        # Errors are cut to 0 by a minimum: choosing them in place compiles to masked stores, slow on AMD.
+        # A minimum with 0 clears the error of a point that gets no label. A plain `where` would compile to
+        # masked stores, which are slow on AMD.
         for at in range(0, size - LANES + 1, LANES):
             some = load(found, at, LANES)
             if limit < np.inf:
@@ -198,7 +206,8 @@ def label_planes(
             store(labels, start + at, some)
         for at in range(size - size % LANES, size):
             kept = (keep.size == 0 or keep[start + at] != 0) and not gaps[0, at] > planes.dtype.type(limit)
-            labels[start + at], gaps[0, at] = found[0, at] if kept else -1, gaps[0, at] if kept else 0
+            labels[start + at] = found[0, at] if kept else -1
+            gaps[0, at] = gaps[0, at] if kept else 0
         error += sum_of(gaps, size)
     count_labels(labels, counts)
     return error
@@ -206,9 +215,10 @@ def label_planes(
 
 @kernel
 def error_uncertainty(planes: np.ndarray, count: int, centers: np.ndarray, error: float) -> float:
-    """How far the `error` of sampled points may be from that of their population, as a share of it.
+    """The relative uncertainty of a sample's `error`, as an estimate of the whole image's.
 
-    That is the root of the sum of the points' squared shares of the error: large when it rests on a few.
+    Each point has a share of the error, and this is the root of the sum of the squared shares. It is large
+    when a few points make up most of the error.
     """
     table, gaps, found = workspace(planes, centers)
     squares = 0.0

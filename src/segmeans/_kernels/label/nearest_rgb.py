@@ -1,9 +1,11 @@
 """The nearest centre of 8-bit colours, in exact 32-bit integer arithmetic.
 
-Centres must be multiples of 1/16 from 0 to 255. Pixels x and centres c are measured from the first centre.
-Then a centre's score, 8192·(|x − c|² − |x|²), is a multiple of 32 that fits an int32, takes two 16-bit
-multiply-adds, and is 0 for the first. The label goes in the five spare bits, so one minimum a centre finds
-both the distance and the label, with ties to the lower.
+Centres must be multiples of 1/16 from 0 to 255. The first centre is subtracted from pixels x and centres c.
+A centre's *score* is then 8192·(|x − c|² − |x|²). The nearest centre has the least score, and the first
+centre's score is 0. A score fits an int32, and takes two 16-bit multiply-adds to compute.
+
+Scores are multiples of 32, so their low five bits are free to hold the label. One minimum for each centre
+then finds both the distance and the label, with ties to the lower label.
 """
 
 from typing import Any
@@ -30,17 +32,22 @@ GRID = 16  # Centres are multiples of 1 / GRID.
 MOST_CENTERS = 32
 LANES = 32 if REGISTER_BITS == 512 else 16  # Any more would not stay in registers.
 MARGIN = 2  # `colour_pairs` reads this many pixels before and after its own.
-_PART = 1024  # A 32-bit lane can sum the errors of a sixteenth of this many pixels.
+_PART = 1024  # Sixteen 32-bit lanes can sum the errors of this many pixels without overflow.
+_LABEL_BITS = 5
+_LABEL_MASK = (1 << _LABEL_BITS) - 1
 
 
 @intrinsic
 def _load_pairs(_: Any, values: Any, at: Any, columns: Any) -> Any:
-    """`LANES` pixels of a constant 3 or 4 bytes, from byte `at`, as 16-bit (first, third) and (second, 0).
+    """Load `LANES` pixels from byte `at`, as 16-bit pairs of channels: (first, third) and (second, 0).
 
-    Eight pixels are loaded into the middle of 32 bytes, because a shuffle within each 16 is the fastest.
+    `columns` is the constant 3 or 4. Each eight pixels are loaded into the middle of 32 bytes, so that four
+    lie in each half, because shuffles that stay within a half are the fastest.
     """
-    step, result = constant(columns), types.UniTuple(VectorOf(types.int32, LANES), 2)
-    firsts, zero = [pixel // 8 * 32 + 16 + (pixel % 8 - 4) * step for pixel in range(LANES)], 4 * LANES
+    step = constant(columns)
+    result = types.UniTuple(VectorOf(types.int32, LANES), 2)
+    firsts = [pixel // 8 * 32 + 16 + (pixel % 8 - 4) * step for pixel in range(LANES)]
+    zero = 4 * LANES  # This index picks a byte of zero.
     outer = [pick for first in firsts for pick in (first, zero, first + 2, zero)]
     inner = [pick for first in firsts for pick in (first + 1, zero, zero, zero)]
 
@@ -72,7 +79,10 @@ def pair(low: int, high: int) -> int:
 
 @helper
 def score_terms(centers: np.ndarray, center: int, from_first: bool) -> tuple[int, int, int]:
-    """What a pixel's two pairs are multiplied by in a centre's score, and what is then added."""
+    """The three terms of a centre's score: a factor for each of a pixel's two pairs, and a constant to add.
+
+    With `from_first`, the first centre is subtracted beforehand.
+    """
     a = np.int64((centers[center, 0] - from_first * centers[0, 0]) * 128)
     b = np.int64((centers[center, 1] - from_first * centers[0, 1]) * 128)
     c = np.int64((centers[center, 2] - from_first * centers[0, 2]) * 128)
@@ -89,11 +99,14 @@ def whole_limit(limit: float) -> int:
 def _store_labels(
     keys: np.ndarray, count: int, keep: np.ndarray, labels: np.ndarray, start: int, cap: int, capped: bool
 ) -> int:
-    """Store the labels of `count` keys from `start` on. Returns their summed error, in 256ths."""
+    """Store `count` labels from `start` on, and return the sum of their squared distances, in 256ths.
+
+    A key holds a pixel's squared distance above its label. If `capped`, those beyond `cap` get no class.
+    """
     errors = splat(0, np.int32, 16)
     for at in range(0, count, 32):
         some = load(keys, at, 32)
-        squared, wide = some >> 5, some & 31
+        squared, wide = some >> _LABEL_BITS, some & _LABEL_MASK
         if capped:
             squared, wide = where(squared > cap, 0, squared), where(squared > cap, -1, wide)
         found = cast(wide, labels)
@@ -132,7 +145,9 @@ def label_rgb(
     # Stores that straddle cache lines are slow, so the vectors start at a line's edge.
     head = min(MARGIN + np.int64(-(labels.ctypes.data // labels.itemsize + MARGIN) % 32), size)
     body = head + max(size - head - MARGIN, 0) // 32 * 32
-    keys, error, cap = empty(_PART, np.int32), 0, whole_limit(limit)
+    keys = empty(_PART, np.int32)
+    error = 0
+    cap = whole_limit(limit)
     for start in range(head, body, TILE):
         stop = min(start + TILE, body)
         for part in range(start, stop, _PART):
@@ -149,14 +164,16 @@ def label_rgb(
                     best = minimum(score + terms[other, 2], best)
                 norms = view(dot_pairs(outer, outer) + dot_pairs(inner, inner), np.uint32) >> 1
                 store(keys, at, view(norms, np.int32) + best)  # 8192 × the squared distance + the label.
-            # Two short loops keep more pixels in flight than one long one. A constant drops the unused test.
+            # The labels are stored in a second loop, because the processor overlaps short loops better.
+            # `capped` is passed as a constant, so that the compiler can drop the test where it is unused.
             if limit < np.inf:
                 error += _store_labels(keys, count, keep, labels, part, cap, True)
             else:
                 error += _store_labels(keys, count, keep, labels, part, cap, False)
         count_by_comparing(labels, start, stop, counts)
-    for edge in range(size - body + head):
-        at, label, least = edge if edge < head else edge - head + body, -1, np.inf
+    for edge in range(size - body + head):  # The pixels before and after the vectors.
+        at = edge if edge < head else edge - head + body
+        label, least = -1, np.inf
         if keep.size == 0 or keep[at]:
             for center in range(k):
                 squared_gap = 0.0

@@ -1,7 +1,10 @@
 """The nearest of many centres for 8-bit colours, through a grid whose cells list the few that can win.
 
-Centres must be multiples of 1/16 from 0 to 255. They are scored as in `nearest_rgb`, but from black, and the
-lanes of a vector are the centres of one pixel's list. The spare bits of a score hold its lane.
+The cube of colours is cut into 32³ cells, each 8 levels wide. The first pixel to reach a cell makes its list.
+
+Centres must be multiples of 1/16 from 0 to 255. They are scored as in `nearest_rgb`, but without subtracting
+the first centre. Here a vector holds one pixel's scores for 16 centres of its list, and the low five bits of
+a score hold its lane.
 """
 
 from typing import Any
@@ -30,8 +33,12 @@ from ..runtime.vector_type import VectorOf, constant, intrinsic, shuffle
 from .counts import count_labels
 from .nearest_rgb import GRID, LANES, MARGIN, colour_pairs, pair, score_terms, whole_limit
 
-# A list is a run of groups. A group has a row for each of a score's three terms, and one of labels.
+# A list is a run of groups, each of up to 16 centres. A group has four rows: the three `score_terms`, of
+# which the first is at its start, and then the labels. These are the rows' offsets.
 _LANES = 16
+_INNER_TERMS = _LANES
+_CONSTANTS = 2 * _LANES
+_LABELS = 3 * _LANES
 _GROUP = 4 * _LANES
 _ROOM = _GROUP << 14  # For all the lists: 4 MB. Photographs touch about 5,000 of the 32,768 cells.
 _TILE = 256
@@ -40,10 +47,10 @@ _NEVER = 3 * 8192 * 255**2 + 32  # The score of an unused lane: above any centre
 
 @helper
 def _scores(lists: np.ndarray, group: int, outer: int, inner: int) -> Vector:
-    products = dot_pairs(load(lists, group, _LANES), outer) + dot_pairs(
-        load(lists, group + _LANES, _LANES), inner
-    )
-    return products + load(lists, group + 2 * _LANES, _LANES)
+    """One pixel's scores for a group of centres. `outer` and `inner` are its `colour_pairs`."""
+    from_outer = dot_pairs(load(lists, group, _LANES), outer)
+    from_inner = dot_pairs(load(lists, group + _INNER_TERMS, _LANES), inner)
+    return from_outer + from_inner + load(lists, group + _CONSTANTS, _LANES)
 
 
 @intrinsic
@@ -67,37 +74,44 @@ def _least_of_eights(values: Vector) -> Vector:
 
 @routine
 def _list_rivals(cell: int, groups: int, lists: np.ndarray, at: int) -> int:
-    """List at `at` those centres of the first `groups` that can win in a cell. Returns the groups filled."""
+    """List at ``lists[at]`` the centres that can win in a cell, and return how many groups they fill.
+
+    The first `groups` groups of `lists` hold every centre. The favourite is the one nearest to the cell's
+    middle.
+    """
     outer, inner = pair((cell & 31) << 10, cell >> 10 << 10), (cell >> 5 & 31) << 10  # Its darkest corner.
     best, found = splat(2**31 - 1, np.int32, _LANES), splat(0, np.int32, _LANES)
     for group in range(0, groups * _GROUP, _GROUP):
-        scores = _scores(lists, group, outer + 0x01C001C0, inner + 0x01C0)  # 3.5 further on each axis.
+        scores = _scores(lists, group, outer + 0x01C001C0, inner + 0x01C0)  # The middle is 3.5 levels on.
         best, found = minimum(scores, best), where(scores < best, group, found)
     favourite = least(where(best == least(best), found + iota(_LANES), 2**31 - 1))
     own_outer = view(splat(lists[favourite], np.int32, _LANES), np.int16)
-    own_inner = view(splat(lists[favourite + _LANES], np.int32, _LANES), np.int16)
+    own_inner = view(splat(lists[favourite + _INNER_TERMS], np.int32, _LANES), np.int16)
     listed = 0
     for group in range(0, groups * _GROUP, _GROUP):
-        # A centre can win only if it is no farther than the favourite from the corner that suits it most.
+        # Each centre is compared with the favourite at the cell's corner that suits that centre most. If it
+        # is farther even there, it cannot win.
         outer_gap = view(load(lists, group, _LANES), np.int16) - own_outer
-        inner_gap = view(load(lists, group + _LANES, _LANES), np.int16) - own_inner
+        inner_gap = view(load(lists, group + _INNER_TERMS, _LANES), np.int16) - own_inner
         outer_corner = view(view(outer_gap >> 15 & 7 * 128, np.int32) + outer, np.int32)
         inner_corner = view(view(inner_gap >> 15 & 7 * 128, np.int32) + inner, np.int32)
         lead = dot_pairs(view(outer_gap, np.int32), outer_corner) + dot_pairs(
             view(inner_gap, np.int32), inner_corner
         )
-        constants = load(lists, group + 2 * _LANES, _LANES)
-        possible = bits((lead + constants - lists[favourite + 2 * _LANES] < _LANES) & (constants != _NEVER))
+        constants = load(lists, group + _CONSTANTS, _LANES)
+        possible = bits((lead + constants - lists[favourite + _CONSTANTS] < _LANES) & (constants != _NEVER))
         while possible:
             source, lane = np.uint64(group + lowest_bit(possible)), listed % _LANES
             target = np.uint64(at + listed // _LANES * _GROUP + lane)
-            if lane == 0:
+            if lane == 0:  # Start a group whose lanes are all unused.
                 store(lists, target, splat(0, np.int32, 32))
-                store(lists, target + np.uint64(2 * _LANES), splat(_NEVER, np.int32, _LANES))
+                store(lists, target + np.uint64(_CONSTANTS), splat(_NEVER, np.int32, _LANES))
             for row in range(np.uint64(0), np.uint64(_GROUP), np.uint64(_LANES)):
                 lists[target + row] = lists[source + row]
-            lists[target + np.uint64(2 * _LANES)] += lane - (lists[source + np.uint64(2 * _LANES)] & 31)
-            listed, possible = listed + 1, possible & possible - 1
+            # The low bits of the constant must now hold the centre's new lane.
+            lists[target + np.uint64(_CONSTANTS)] += lane - (lists[source + np.uint64(_CONSTANTS)] & 31)
+            listed = listed + 1
+            possible = possible & possible - 1  # Clears the lowest bit.
     return (listed + _LANES - 1) // _LANES
 
 
@@ -116,13 +130,17 @@ def label_rgb_by_grid(
     room = empty(min(_ROOM, size * _GROUP) + (2 * groups + 1) * _GROUP, np.int32)
     lists = room[np.int64(-room.ctypes.data % 64) // 4 :]  # Rows start on cache lines.
     for center in range(groups * _LANES):  # The first list has every centre.
-        at, one, two, added = center // _LANES * _GROUP + center % _LANES, 0, 0, 0
+        at = center // _LANES * _GROUP + center % _LANES
+        one, two, added = 0, 0, 0
         if center < k:
             one, two, added = score_terms(centers, center, False)
-        lists[at], lists[at + _LANES], lists[at + 3 * _LANES] = one, two, center
-        lists[at + 2 * _LANES] = added + center % _LANES if center < k else _NEVER
-    used, error, cap = groups * _GROUP, 0, whole_limit(limit)
-    places = zeros(1 << 15, np.uint32)  # Where a cell's list starts, plus how many groups follow the first.
+        lists[at], lists[at + _INNER_TERMS], lists[at + _LABELS] = one, two, center
+        lists[at + _CONSTANTS] = added + center % _LANES if center < k else _NEVER
+    used = groups * _GROUP
+    error = 0
+    cap = whole_limit(limit)
+    # For each cell, where its list starts plus the number of groups after the first. 0 until it has a list.
+    places = zeros(1 << 15, np.uint32)
     outers, inners, cells = zeros(_TILE, np.int32), zeros(_TILE, np.int32), empty(_TILE, np.uint32)
     rivals, squares = zeros(8 * _TILE, np.int32), empty(_TILE, np.int32)
     winners = zeros(_TILE, np.uint32)
@@ -143,7 +161,7 @@ def label_rgb_by_grid(
         for at in range(count):
             place = np.int64(places[cells[at]])
             if place == 0:
-                place = groups - 1
+                place = groups - 1  # The list of every centre serves if there is no room for another.
                 if used + groups * _GROUP <= lists.size:
                     filled = _list_rivals(np.int64(cells[at]), groups, lists, used)
                     place, used = used + filled - 1, used + filled * _GROUP
@@ -151,7 +169,7 @@ def label_rgb_by_grid(
             group = place & -_GROUP
             low, high = halves(_scores(lists, group, outers[at], inners[at]))
             eight = minimum(low, high)
-            if place != group:
+            if place != group:  # The list has more than one group.
                 best = least(eight)
                 for other in range(group + _GROUP, group + (place - group + 1) * _GROUP, _GROUP):
                     score = least(_scores(lists, other, outers[at], inners[at]))
@@ -162,7 +180,7 @@ def label_rgb_by_grid(
             winners[at] = group
         for at in range(0, _TILE, 8):
             eight = _least_of_eights(load(rivals, 8 * at, 64))
-            store(winners, at, load(winners, at, 8) + view(eight & 31, np.uint32) + 3 * _LANES)
+            store(winners, at, load(winners, at, 8) + view(eight & 31, np.uint32) + _LABELS)
             outer8, inner8 = load(outers, at, 8), load(inners, at, 8)
             norms = view(dot_pairs(outer8, outer8) + dot_pairs(inner8, inner8), np.uint32) >> 6
             store(squares, at, where(iota(8) < count - at, view(norms, np.int32) + (eight >> 5), 0))

@@ -1,4 +1,4 @@
-"""From what each channel of a pixel holds to one flag for the pixel."""
+"""Combine tests of a pixel's channels into one flag for the pixel."""
 
 import numpy as np
 
@@ -9,9 +9,10 @@ from ..runtime.vector import every, load, store, view
 
 @kernel
 def keep_colours(values: np.ndarray, nodata: int, least_alpha: int, keep: np.ndarray) -> None:
-    """Whether each of (pixels, 3 or 4) uint8 values is not `nodata`, and has `least_alpha` in any fourth.
+    """Fill `keep` for (pixels, 3 or 4) uint8 values.
 
-    `nodata` holds a colour in its low three bytes, or with four channels may be -1 for none.
+    A pixel is kept if its colour is not `nodata`, and any fourth channel is at least `least_alpha`. `nodata`
+    holds a colour in its low three bytes. With four channels it may be -1, which matches no colour.
     """
     count, columns = values.shape
     body = count - count % 32

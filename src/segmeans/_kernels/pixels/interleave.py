@@ -13,7 +13,7 @@ _LANES = 16
 
 @intrinsic
 def _weave(_: Any, a: Any, b: Any, c: Any, step: Any) -> Any:
-    """``a[0], b[0], c[0], a[1], ...`` for a constant `step` of 1; from the last lanes backwards for -1."""
+    """Interleave as ``a[0], b[0], c[0], a[1], ...``. `step` is the constant 1, or -1 to run backwards."""
     lanes = a.lanes
     picks = [part * lanes + lane for lane in range(lanes)[:: constant(step)] for part in range(3)]
 
@@ -28,8 +28,12 @@ def _weave(_: Any, a: Any, b: Any, c: Any, step: Any) -> Any:
 def _copy_vectors(
     source: np.ndarray, first: int, across: int, apart: int, count: int, out: np.ndarray, to: int
 ) -> int:
-    """Copy most of `count` pixels of one row if their order is a common one. Returns how many."""
-    body = (count - 1) // _LANES * _LANES  # With a pixel to spare, as a load of fours reads past its own.
+    """Copy pixels of one row by vectors, if their strides are common ones. Returns how many were copied.
+
+    `across` is the stride between pixels, and `apart` is the stride between channels.
+    """
+    # The last pixel is left to the caller, because loading four channels would read past its end.
+    body = (count - 1) // _LANES * _LANES
     for at in range(0, body, _LANES):
         place = first + at * across
         if across == 1:  # Channels first.
@@ -61,7 +65,8 @@ def copy_triples(
     down, across, apart = steps
     row, column, done = start // width, start % width, 0
     while done < out.shape[0]:
-        count, first = min(width - column, out.shape[0] - done), origin + row * down + column * across
+        count = min(width - column, out.shape[0] - done)
+        first = origin + row * down + column * across
         for at in range(_copy_vectors(source, first, across, apart, count, out, done), count):
             for channel in range(3):
                 out[np.uint64(done + at), channel] = source[np.uint64(first + at * across + channel * apart)]

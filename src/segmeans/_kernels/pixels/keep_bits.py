@@ -1,4 +1,4 @@
-"""A `keep` as one bit a pixel, in int64 words with the first pixel lowest."""
+"""Pack a `keep` into one bit for each pixel, in int64 words. The first pixel is the lowest bit."""
 
 from typing import Any
 
@@ -13,14 +13,14 @@ from ..runtime.vector_type import VectorOf, intrinsic
 
 @intrinsic
 def _mask_of(_: Any, word: Any) -> Any:
-    """The inverse of `bits`."""
+    """A vector of 64 booleans from the bits of a word: the inverse of `bits`."""
     result = VectorOf(types.boolean, 64)
     return result(types.int64), lambda c, builder, _, args: builder.bitcast(args[0], c.get_value_type(result))
 
 
 @helper
 def _word(keep: np.ndarray, at: int, size: int) -> int:
-    """The bits of up to 64 pixels from `at`, of a block of `size`."""
+    """The word for up to 64 pixels from `at`, in a block of `size` pixels."""
     if at + 64 <= size:
         return bits(load(keep, at, 64) != 0) if keep.size else -1
     word = 0

@@ -37,7 +37,7 @@ def three_channels(values: np.ndarray, at: int) -> tuple[Vector, Vector, Vector]
 
 @helper
 def _store_finite(planes: np.ndarray, at: int, values: Vector, scale: float) -> Vector:
-    """Returns 0 in each lane that is finite, and NaN in the rest."""
+    """Store scaled values, with 0 for NaN and infinity. Returns 0 in finite lanes, and NaN in the rest."""
     flaws = values - values
     store(planes, at, cast(where(flaws == 0, values, 0), planes) * scale)
     return flaws
@@ -45,14 +45,16 @@ def _store_finite(planes: np.ndarray, at: int, values: Vector, scale: float) -> 
 
 @kernel
 def to_planes(values: np.ndarray, bands: np.ndarray, scale: float, planes: np.ndarray) -> bool:
-    """``planes[row, i] = values[i, bands[row]] * scale``. Bands of three are 0, 1, 2 or 2, 1, 0.
+    """``planes[row, i] = values[i, bands[row]] * scale``. Three bands must be 0, 1, 2 or 2, 1, 0.
 
-    NaN and infinity become 0, so that no later step has to allow for them. Returns whether there were none.
+    NaN and infinity become 0, so that no later step has to allow for them. Returns True if there were none.
     """
     count, columns = values.shape
     width, done, finite = planes.shape[1], 0, True
     if bands.size == 3 and columns <= 4:
-        done, a, c, flaws = count - count % 16, bands[0] * width, bands[2] * width, splat(0, values, 16)
+        done = count - count % 16
+        a, c = bands[0] * width, bands[2] * width  # Where the rows of the first and last columns start.
+        flaws = splat(0, values, 16)
         for at in range(0, done, 16):
             first, middle, last = three_channels(values, at)
             flaws = flaws + (

@@ -6,18 +6,22 @@ from ..runtime.arrays import empty
 from ..runtime.compile import kernel
 from ..runtime.vector import cast, count_bits, floor, iota, store, view, where
 
-_GOLDEN = 0x9E3779B97F4A7C15
+_GOLDEN = 0x9E3779B97F4A7C15  # The step of the random state: 2⁶⁴ over the golden ratio.
+_MIXER = 0xD6E8FEB86659FD93  # Multiplying by this scrambles the state.
 _WHOLE = 2.0**52  # Added to a smaller whole number, this leaves it in the float's low bits, as an integer.
+_BITS_OF_WHOLE = 0x4330000000000000
 
 
 @kernel
 def spread_ranks(count: int, population: int) -> np.ndarray:
-    """`count` increasing ranks below `population`: one at random from each of equal stretches."""
+    """`count` increasing ranks below `population`: one at random from each of `count` equal ranges."""
     ranks, size = empty(count + 8, np.int64), population / count
     index, state = cast(iota(8), np.float64), cast(iota(8) + 1, np.uint64) * _GOLDEN
     for at in range(0, count, 8):
-        noise = (state ^ state >> 32) * 0xD6E8FEB86659FD93 >> 40 | 0x4330000000000000  # The bits of `_WHOLE`.
-        low, high = floor(index * size), where(index == count - 1, population, floor((index + 1) * size))
+        # The float `_WHOLE`, plus 24 random bits.
+        noise = (state ^ state >> 32) * _MIXER >> 40 | _BITS_OF_WHOLE
+        low = floor(index * size)
+        high = where(index == count - 1, population, floor((index + 1) * size))
         rank = low + floor((view(noise, np.float64) - _WHOLE) * (high - low) * 2.0**-24)
         store(ranks, at, view(rank + _WHOLE, np.int64) & (1 << 52) - 1)
         index, state = index + 8, state + np.uint64(8) * np.uint64(_GOLDEN)
@@ -32,8 +36,9 @@ def locate_ranks(kept: np.ndarray, ranks: np.ndarray, first: int) -> tuple[np.nd
     """
     positions, words = empty(ranks.size, np.int64), empty(ranks.size, np.int64)
     found, seen, last = np.uint64(0), first, np.uint64(ranks.size)
-    # First note each rank's word, and how many set bits come before its own. Whether a word has a rank is a
-    # toss-up, so that is no branch; it seldom has two.
+    # First note each rank's word, and how many set bits come before its own. A branch on whether a word holds
+    # a rank would often be mispredicted, so the note is always written, and `found` moves on only if it does.
+    # A word seldom holds two ranks.
     for at in range(kept.size):
         word = kept[at]
         after = seen + count_bits(word)

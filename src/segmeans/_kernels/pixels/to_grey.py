@@ -17,7 +17,7 @@ def _luma_of_shorts(red: Vector, green: Vector, blue: Vector) -> Vector:
 
 @helper
 def _luma_of_planes(red: Vector, green: Vector, blue: Vector) -> Vector:
-    """Even and odd bytes are widened where they lie, which needs no shuffle."""
+    """The luma of vectors of bytes. Even and odd bytes are widened separately, which needs no shuffle."""
     r, g, b = view(red, np.uint16), view(green, np.uint16), view(blue, np.uint16)
     return view(
         _luma_of_shorts(r & 255, g & 255, b & 255) | _luma_of_shorts(r >> 8, g >> 8, b >> 8) << 8, np.uint8
@@ -27,7 +27,8 @@ def _luma_of_planes(red: Vector, green: Vector, blue: Vector) -> Vector:
 @kernel
 def luma_of_bytes(values: np.ndarray, bgr: bool, out: np.ndarray) -> None:
     """Rec. 601 luma of (pixels, 3 or 4) uint8 values, as uint8. Halves round up."""
-    count, (first, last) = values.shape[0], (114, 299) if bgr else (299, 114)
+    count = values.shape[0]
+    first, last = (114, 299) if bgr else (299, 114)  # The weights of the first and third channels.
     body = count - count % 32
     if values.shape[1] == 3:
         for at in range(0, body, 32):
@@ -46,7 +47,7 @@ def luma_of_bytes(values: np.ndarray, bgr: bool, out: np.ndarray) -> None:
 
 @helper
 def _store_luma(red: Vector, green: Vector, blue: Vector, rounded: bool, out: np.ndarray, at: int) -> None:
-    # Weights over 1,024 are exact, so the sum neither overflows nor misplaces a half.
+    # Dividing the weights by 1,024 is exact. So the sum cannot overflow, and exact halves stay exact.
     exact = cast(red, np.float64) * (299 / 1024) + cast(green, np.float64) * (587 / 1024)
     grey = (exact + cast(blue, np.float64) * (114 / 1024)) / (1000 / 1024)
     store(out, at, floor(grey + 0.5) if rounded else grey)

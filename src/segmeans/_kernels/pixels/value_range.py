@@ -10,10 +10,11 @@ from ..runtime.vector import bits, greatest, least, load, lowest_bit, maximum, m
 def value_range(values: np.ndarray, keep: np.ndarray, depth: int) -> tuple[float, float, bool]:
     """The least and greatest of the first `depth` columns over kept pixels, and whether these are finite.
 
-    Every column of a kept pixel counts towards finite. The range means nothing when that is False.
+    The test for being finite covers every column of a kept pixel. If it fails, the range means nothing.
     """
     count, columns = values.shape
-    low, high, flaw = np.inf, -np.inf, 0.0
+    low, high = np.inf, -np.inf
+    flaw = 0.0  # A sum of x - x, which stays 0 unless some x is NaN or infinite.
     body = count - count % 64 if columns == depth else 0
     for at in range(0, count, 4096):
         stop = min(at + 4096, count)
@@ -28,6 +29,7 @@ def value_range(values: np.ndarray, keep: np.ndarray, depth: int) -> tuple[float
                     kept = load(keep, position, 64) != 0
                     if bits(kept) == 0:
                         continue
+                    # Pixels left out take a kept pixel's value, so that they cannot widen the range.
                     stand_in = values[position + lowest_bit(bits(kept)), 0]
                     some = where(kept, some, stand_in)
                     if not seen:

@@ -26,6 +26,8 @@ FRACTION_BITS = 21  # How finely `count_bins` places a value within its bin.
 COUNT_SHIFT = 2 * FRACTION_BITS
 MOST_BINNED = 1 << FRACTION_BITS  # Pixels that one table of `count_bins` can take.
 _TILE = 256  # Pixels that vector code prepares before scalar code counts them.
+_RUN = 512  # The table has a gap of 8 words after each run of this many bins.
+_RUN_WITH_GAP = _RUN + 8
 
 
 @helper
@@ -36,21 +38,21 @@ def _slot(index: int) -> int:
 
 def new_bins(size: int) -> np.ndarray:
     """An empty table for at least `size` bins."""
-    return np.zeros((size // 512 + 1) * 520, np.uint64)
+    return np.zeros((size // _RUN + 1) * _RUN_WITH_GAP, np.uint64)
 
 
 @kernel
 def count_bins(values: np.ndarray, keep: np.ndarray, low: float, density: float, table: np.ndarray) -> None:
-    """Add values to bins that start at `low`, `density` to the unit. One that has no bin goes in any.
+    """Count values in bins of width 1 / `density`, from `low` up. A value out of range may land in any bin.
 
-    A word of the `table` from `new_bins` holds a bin's count above `COUNT_SHIFT`, and below it the sum
-    of its values' offsets into the bin, in fixed point. One addition updates both.
+    `table` is from `new_bins`. The bits of a bin's word from `COUNT_SHIFT` up hold its count. The lower bits
+    hold the sum of its values' offsets from the bin's edge, in fixed point. One addition updates both.
     """
     count = values.shape[0]
     scale = 2.0**FRACTION_BITS * density
     whole = 2.0**52  # Adding this leaves a rounded integer in the mantissa.
     bins, words = empty(_TILE, np.uint32), empty(_TILE, np.uint64)
-    last = np.uint32(table.size // 520 * 512 - 1)
+    last = np.uint32(table.size // _RUN_WITH_GAP * _RUN - 1)
     body = count - count % 64
     for start in range(0, body, _TILE):
         waiting = 0
@@ -62,13 +64,13 @@ def count_bins(values: np.ndarray, keep: np.ndarray, low: float, density: float,
                 some = cast(load(values, first + at, 16), np.float64)
                 fixed = view(fma(some - low, scale, whole), np.uint64) & (1 << 52) - 1
                 word = fixed & (1 << FRACTION_BITS) - 1 | 1 << COUNT_SHIFT
-                if kept != -1:
+                if kept != -1:  # Pixels left out add 0, to different bins so that they do not wait in line.
                     live = load(keep, first + at, 16) != 0
                     fixed = where(live, fixed, cast(iota(16), np.uint64) << FRACTION_BITS)
                     word = where(live, word, 0)
                 store(bins, waiting + at, _slot(minimum(cast(fixed >> FRACTION_BITS, np.uint32), last)))
                 store(words, waiting + at, word)
-            if kept == -1 and is_flat(values, first):
+            if kept == -1 and is_flat(values, first):  # Add all 64 at once.
                 table[bins[waiting]] += words[waiting] << np.uint64(6)
             else:
                 waiting += 64
@@ -102,10 +104,10 @@ def spill_bins(table: np.ndarray, spilled: np.ndarray) -> None:
 def bin_means(
     table: np.ndarray, spilled: np.ndarray, low: float, density: float
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The mean and count of each occupied bin of a table, with what was `spilled` unless that is empty."""
+    """The mean and count of each occupied bin. The totals of `spill_bins` are added, if there are any."""
     means, counts = empty(table.size + 8, np.float64), empty(table.size + 8, np.int64)
     size = 0
-    for at in range(0, table.size // 520 * 512, 8):
+    for at in range(0, table.size // _RUN_WITH_GAP * _RUN, 8):
         found, offsets = _unpack(table, _slot(at))
         if spilled.size:
             found = found + load(spilled, _slot(at), 8)

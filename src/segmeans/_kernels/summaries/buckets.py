@@ -30,6 +30,7 @@ from ..runtime.vector_type import REGISTER_BITS
 # Most buckets are small, and their seven running sums must fit in registers.
 _LANES = 16 if REGISTER_BITS == 512 else 8
 _AXIS_SPLITS_UP_TO = 4  # In more dimensions, no single axis carries much of a bucket's spread.
+_START, _STOP, _AXIS = range(3)  # The columns of `ranges`: a bucket's points, and its widest axis.
 
 
 @helper
@@ -46,10 +47,11 @@ def _describe(
     """Write the mean and weight of some points to `buckets`. Returns their sum of squares and widest axis."""
     rows, width = buckets.shape[0] - 1, planes.shape[1]
     spread, widest, axis = 0.0, -1.0, 0
-    for first in range(0, rows, 3):  # Three rows share a loop, as starting one costs a small bucket most.
+    for first in range(0, rows, 3):  # Three rows share a loop, because starting one is slow for few points.
         three = (first, min(first + 1, rows - 1), min(first + 2, rows - 1))
-        # Measured from one of the points, equal points have an exact mean.
+        # Sums are taken about the first point, so that the mean of equal points is exact.
         anchors = (planes[three[0], start], planes[three[1], start], planes[three[2], start])
+        # m is a row's weighted sum of gaps g from its anchor, and s is the weighted sum of their squares.
         mass = m0 = m1 = m2 = s0 = s1 = s2 = splat(0, planes, _LANES)
         for at in range(start, stop, _LANES):
             live = iota(_LANES) < min(stop - at, _LANES)
@@ -70,7 +72,8 @@ def _describe(
             if first + lane < dims:
                 within = max(square - moments[lane] * shift, square * 2.0**-40)  # Never rounded to 0.
                 spread += within
-                axis, widest = first + lane if within > widest else axis, max(within, widest)
+                axis = first + lane if within > widest else axis
+                widest = max(within, widest)
     return spread, axis
 
 
@@ -84,7 +87,10 @@ def _project(
     line: np.ndarray,
     keys: np.ndarray,
 ) -> None:
-    """Turn `keys`, the points' offsets along some direction, into offsets nearer their principal one."""
+    """Take one step of power iteration towards the points' principal direction.
+
+    `keys` holds each point's offset from `mean` along the last direction, and receives those along the new.
+    """
     width, longest = planes.shape[1], 0.0
     for row in range(line.size):
         moments = splat(0, np.float64, _LANES)
@@ -107,6 +113,7 @@ def _project(
 def _sort_out(
     planes: np.ndarray, row: int, at: int, under: Vector, over: Vector, low: int, spare: np.ndarray, high: int
 ) -> None:
+    """Write the `under` points of one vector to the row at `low`, and the `over` to `spare` at `high`."""
     some, first = load(planes, row * planes.shape[1] + at, _LANES), row * planes.shape[1]
     store_chosen(planes, first + low, some, under)
     store_chosen(spare, first + high, some, over)
@@ -121,7 +128,7 @@ def _partition(
     `keys` may be one of the rows. `spare` has the planes' shape.
     """
     rows, width = planes.shape
-    for row in range(rows):  # Whole vectors are stored, so set aside the points that follow.
+    for row in range(rows):  # Storing whole vectors overwrites the points after `stop`, so save them.
         store(spare, row * width + width - _LANES, load(planes, row * width + stop, _LANES))
     low, high = start, 0
     for at in range(start, stop, _LANES):
@@ -152,7 +159,9 @@ def _update_tree(tree: np.ndarray, spreads: np.ndarray, bucket: int) -> None:
         rival = tree[np.uint64(node ^ 1)]
         other = spreads[np.uint64(rival)]
         loses = (other > spread) | ((other == spread) & (rival < winner))
-        node, winner, spread = node >> 1, rival if loses else winner, max(other, spread)
+        node = node >> 1
+        winner = rival if loses else winner
+        spread = max(other, spread)
         tree[np.uint64(node)] = winner
 
 
@@ -174,12 +183,12 @@ def split_buckets(
         tree[bucket], tree[leaves + bucket], spreads[bucket] = leaves - 1, bucket, 0
     keys, spare = empty(width, planes), empty(planes.shape, planes)
     mean, line = empty(dims, np.float64), empty(dims, np.float64)
-    ranges[0, 0], ranges[0, 1] = 0, count
-    spreads[0], ranges[0, 2] = _describe(planes, dims, weighted, 0, count, buckets, 0)
+    ranges[0, _START], ranges[0, _STOP] = 0, count
+    spreads[0], ranges[0, _AXIS] = _describe(planes, dims, weighted, 0, count, buckets, 0)
     tree[1], made = 0, 1
     while made < most and spreads[tree[1]] > 0:
         bucket = np.int64(tree[1])
-        start, stop, axis = ranges[bucket, 0], ranges[bucket, 1], ranges[bucket, 2]
+        start, stop, axis = ranges[bucket, _START], ranges[bucket, _STOP], ranges[bucket, _AXIS]
         if dims <= _AXIS_SPLITS_UP_TO:
             middle = _partition(planes, start, stop, planes[axis], buckets[axis, bucket], spare)
         else:
@@ -190,14 +199,15 @@ def split_buckets(
             for _ in range(2):
                 _project(planes, weighted, start, stop, mean, line, keys)
             middle = _partition(planes, start, stop, keys, 0.0, spare)
-        if not start < middle < stop:  # The mean was rounded onto an end: split one value from the rest.
+        if not start < middle < stop:
+            # Rounding put all points on one side of the mean. Split off those with the first point's value.
             for at in range(start, stop):
                 keys[at] = planes[axis, at] != planes[axis, start]
             middle = _partition(planes, start, stop, keys, 0.0, spare)
-        ranges[bucket, 1], ranges[made, 0], ranges[made, 1] = middle, middle, stop
+        ranges[bucket, _STOP], ranges[made, _START], ranges[made, _STOP] = middle, middle, stop
         for part in (bucket, made):
-            spreads[part], ranges[part, 2] = _describe(
-                planes, dims, weighted, ranges[part, 0], ranges[part, 1], buckets, part
+            spreads[part], ranges[part, _AXIS] = _describe(
+                planes, dims, weighted, ranges[part, _START], ranges[part, _STOP], buckets, part
             )
             _update_tree(tree, spreads, part)
         made += 1

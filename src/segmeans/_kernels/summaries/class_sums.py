@@ -11,6 +11,10 @@ from ..runtime.compile import kernel
 from ..runtime.vector import load, splat, store
 from ..runtime.vector_type import intrinsic, shuffle
 
+# A class's row of the table is five vectors of four lanes: its pivot, then four running sums. Points take
+# turns among the sums, so that neighbours of one class do not wait to add to the same one.
+_ROW = 20
+
 
 @intrinsic
 def _transpose(_: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
@@ -35,29 +39,30 @@ def _transpose(_: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
 
 @kernel
 def class_sums(planes: np.ndarray, labels: np.ndarray, pivots: np.ndarray) -> np.ndarray:
-    """For each class, the sum of its points less its row of (k, rows) `pivots`, and then its size.
+    """A row for each class: the sum of its points' differences from its pivot, and then their number.
 
-    Labels of k and more are skipped. A pivot that is NaN is first set to the class's first point. Sums of
-    bytes in float32 are exact for up to 2**18 points.
+    `pivots` is (k, rows). If they are NaN, each is first set to its class's first point. Labels of k and more
+    are skipped. Sums of bytes in float32 are exact for up to 2**18 points.
     """
-    (k, rows), width, body = pivots.shape, planes.shape[1], labels.size - labels.size % 4
+    k, rows = pivots.shape
+    width = planes.shape[1]
+    body = labels.size - labels.size % 4
     for point in range(labels.size if np.isnan(pivots[0, 0]) else 0):
         label = labels[point]
         if label < k and np.isnan(pivots[label, 0]):
             for row in range(rows):
                 pivots[label, row] = planes[row, point]
-    # A class has its pivot, then four running sums, so that neighbouring points do not wait for each other.
-    sums, table = empty((k, rows + 1), np.float64), empty((k + 1, 20), planes)
+    sums, table = empty((k, rows + 1), np.float64), empty((k + 1, _ROW), planes)
     for first in range(0, rows, 4):  # Four rows of a point are added as one vector.
         for center in range(k + 1):
-            store(table, 20 * center + 4, splat(0, table, 16))
+            store(table, _ROW * center + 4, splat(0, table, 16))
             for lane in range(4):
                 table[center, lane] = pivots[min(center, k - 1), min(first + lane, rows - 1)]
         r0, r1 = first * width, min(first + 1, rows - 1) * width
         r2, r3 = min(first + 2, rows - 1) * width, min(first + 3, rows - 1) * width
         for at in range(0, body, 4):
-            a, b = 20 * min(labels[np.uint64(at)], k), 20 * min(labels[np.uint64(at + 1)], k)
-            c, d = 20 * min(labels[np.uint64(at + 2)], k), 20 * min(labels[np.uint64(at + 3)], k)
+            a, b = _ROW * min(labels[np.uint64(at)], k), _ROW * min(labels[np.uint64(at + 1)], k)
+            c, d = _ROW * min(labels[np.uint64(at + 2)], k), _ROW * min(labels[np.uint64(at + 3)], k)
             w, x, y, z = _transpose(
                 load(planes, r0 + at, 4),
                 load(planes, r1 + at, 4),
@@ -74,7 +79,7 @@ def class_sums(planes: np.ndarray, labels: np.ndarray, pivots: np.ndarray) -> np
                 table[a, 4 + 4 * (at - body) + lane] += planes[first + lane, at] - table[a, lane]
             for center in range(k):
                 sums[center, first + lane] = 0
-                for place in range(4 + lane, 20, 4):
+                for place in range(4 + lane, _ROW, 4):
                     sums[center, first + lane] += table[center, place]
     counts = zeros(k, np.int64)
     count_labels(labels, counts)

@@ -1,6 +1,6 @@
-"""Counting 8- and 16-bit grey levels. Each takes a (pixels, 1) block of fewer than 2³² pixels.
+"""Counting 8- and 16-bit grey levels. Each kernel takes a (pixels, 1) block of fewer than 2³² pixels.
 
-Every table has room for any value, so no earlier pass has to be trusted.
+Every table has room for any value, so no index depends on a range that an earlier pass found.
 """
 
 import numpy as np
@@ -28,7 +28,7 @@ _TILE = 256  # Pixels that vector code prepares before scalar code counts them.
 
 @helper
 def is_flat(values: np.ndarray, at: int) -> bool:
-    """Whether 64 values are equal. Counting those one by one is the slowest case: each waits for the last."""
+    """Whether 64 values are equal. Those are slowest to count singly, as each addition waits in line."""
     return bits(load(values, at, 64) != values[np.uint64(at), 0]) == 0
 
 
@@ -57,10 +57,10 @@ def _count_singles(values: np.ndarray, at: int, even: np.ndarray, odd: np.ndarra
 def _count_or_set_aside(
     values: np.ndarray, keep: np.ndarray, at: int, counts: np.ndarray, aside: np.ndarray, waiting: int
 ) -> int:
-    """Count 64 pixels that are flat, or put them `aside` if some are left out.
+    """Handle the special cases among 64 pixels. Returns how many were put `aside`, or -1 if none applied.
 
-    Returns how many it put aside, or -1 if they are the caller's to count. Pixels left out are put aside
-    as 0, and taken off that count in advance.
+    Pixels that are all equal, or all left out, are counted here. If only some are left out, all 64 are put
+    aside to be counted later. Those left out become 0 there, and ``counts[0]`` is lowered to make up for it.
     """
     kept = -1
     if keep.size:
@@ -82,8 +82,8 @@ def count_bytes(values: np.ndarray, keep: np.ndarray) -> np.ndarray:
     count, counts = values.shape[0], zeros(256, np.int64)
     body = count - count % 64 if count >= _PAIRS_FROM else 0
     if body:
-        # Counting pairs of neighbours halves the increments. Neighbours are alike, so few lines of the table
-        # are in use.
+        # Counting pairs of neighbours halves the increments. Neighbours are alike, so the pairs that occur
+        # take up few cache lines.
         pairs, aside = zeros(65536, np.uint32), empty(_TILE, np.uint8)
         for start in range(0, body, _TILE):
             waiting = 0
@@ -114,9 +114,10 @@ def count_bytes(values: np.ndarray, keep: np.ndarray) -> np.ndarray:
 
 
 def new_word_tables(pixels: int) -> np.ndarray:
-    """Empty tables for `count_words`. With two, equal neighbours need not wait for each other."""
+    """Empty tables for `count_words`. With two, equal neighbours do not wait to add to the same counter."""
     tables = 2 if pixels > 1 << 17 else 1  # For few pixels, a second is not worth clearing.
-    return np.zeros((tables, 65536 + 528), np.uint32)  # The gap puts a level's counters in other cache sets.
+    gap = 528  # This puts a level's two counters in different cache sets.
+    return np.zeros((tables, 65536 + gap), np.uint32)
 
 
 @kernel
@@ -146,9 +147,9 @@ def _word_counts(tables: np.ndarray, level: int) -> Vector:
 
 @kernel
 def fold_words(tables: np.ndarray, lowest: int) -> tuple[np.ndarray, int]:
-    """The counts of a run of levels that holds all those in use, and its first level.
+    """Sum the tables over a range of levels that holds all those in use. Returns the counts and its start.
 
-    `lowest` is 0, or -32768 if the values that were counted are int16 in truth.
+    `lowest` is 0, or -32768 if the values that were counted are really int16.
     """
     start, stop = lowest, lowest + 65536
     while start < stop and not bits(_word_counts(tables, start) != 0):

@@ -9,7 +9,10 @@ from ..runtime.vector import cast, fma, load, splat, total
 
 @helper
 def _mean(levels: np.ndarray, counts: np.ndarray, start: int, stop: int) -> float:
-    """Exact for one level, and correctly rounded for whole numbers whose sum float64 can hold."""
+    """The weighted mean of ``levels[start:stop]``.
+
+    It is exact for one level, and correctly rounded for whole numbers whose sum float64 can hold.
+    """
     if stop - start == 1:
         return levels[start]
     # Huge values are scaled down, or their sum would overflow.
@@ -68,7 +71,10 @@ def train_memory(levels: np.ndarray, k: int, median: bool) -> np.ndarray:
 
 @kernel
 def quantile_spreads(levels: np.ndarray, counts: np.ndarray, groups: int, unit: float) -> np.ndarray:
-    """The sum of squares, in `unit`, within each of `groups` runs of about equal weight."""
+    """Cut the levels into `groups` runs of about equal weight, and return the sum of squares within each.
+
+    Distances are measured in multiples of `unit`.
+    """
     share = counts.sum() / groups
     spreads = zeros(groups, np.float64)
     at, seen = 0, 0
@@ -104,7 +110,8 @@ def join_levels(levels: np.ndarray, counts: np.ndarray, most: float) -> int:
         half, both = levels[at] / 2 - levels[last] / 2, counts[at] + counts[last]
         share = counts[at] / both
         if half * np.sqrt(share * counts[last]) <= most:
-            levels[last], counts[last] = min(levels[last] + half * share * 2, levels[at]), both
+            levels[last] = min(levels[last] + half * share * 2, levels[at])
+            counts[last] = both
         else:
             last += 1
             levels[last], counts[last] = levels[at], counts[at]

@@ -17,12 +17,15 @@ from ..runtime.vector import (
     view,
 )
 
-_TILE = 256  # Pixels that are passed over at once.
+_TILE = 256  # Pixels that can be skipped at once.
 
 
 @helper
 def _unseen(present: np.ndarray, first: int) -> Vector:
-    """The 128 levels from `first` that are not `present`: byte `level % 16`, bit `level // 16 % 8`."""
+    """A bit for each of the 128 levels from `first`, set if it is not yet `present`.
+
+    A level's bit is number ``level // 16 % 8`` of byte ``level % 16``.
+    """
     table = splat(0, np.uint8, 16)
     for row in range(8):
         table = table | (load(present, first + 16 * row, 16) ^ 1) << row
@@ -41,7 +44,7 @@ def _run_around(present: np.ndarray, low: int, high: int) -> tuple[int, int]:
 
 @helper
 def _all_within(values: np.ndarray, at: int, low: int, high: int) -> bool:
-    """Whether a tile's values are from `low` to `high`. Those below wrap round to the top."""
+    """Whether a tile's values are from `low` to `high`. Subtracting `low` wraps smaller ones to the top."""
     front = maximum(load(values, at, 64) - low, load(values, at + 64, 64) - low)
     back = maximum(load(values, at + 128, 64) - low, load(values, at + 192, 64) - low)
     return not bits(maximum(front, back) > high - low)
@@ -60,7 +63,7 @@ def mark_levels(values: np.ndarray, keep: np.ndarray, present: np.ndarray) -> No
     # Byte look-ups test 64 pixels at once against the levels not yet seen.
     dark, light = _unseen(present, 0), _unseen(present, 128)
     flags = cast(splat(1, np.int32, 16) << (iota(16) & 7), np.uint8)
-    # A run of levels with no gap. Most tiles lie within it, which is quicker to see.
+    # Every level from `low` to `high` has been seen. Most tiles lie in that range, which is quicker to test.
     low, high = 0, -1
     # Backwards, so that the next pass finds the first pixels still in the cache.
     for start in range(count - _TILE, head - 1, -_TILE):

@@ -1,4 +1,4 @@
-"""Statistics of planes: of each row, and which points are distinct."""
+"""Statistics of points stored as planes: the moments of each row, and which points are distinct."""
 
 import numpy as np
 
@@ -26,7 +26,7 @@ COUNT, MEAN, SQUARES, LOW, HIGH = range(5)  # Rows of a table of moments. SQUARE
 
 @kernel
 def row_moments(planes: np.ndarray, count: int, moments: np.ndarray) -> None:
-    """Fill a column of `moments` for each of the first rows, whose first `count` values but NaN count."""
+    """Fill column i of `moments` from the first `count` values of row i, leaving out NaN."""
     zero = splat(0, planes, LANES)
     for row in range(moments.shape[1]):
         start, stop = row * planes.shape[1], row * planes.shape[1] + count
@@ -38,7 +38,7 @@ def row_moments(planes: np.ndarray, count: int, moments: np.ndarray) -> None:
             sums = where(some == some, sums + some, sums)
             lows, highs = minimum(some, lows), maximum(some, highs)
         low, high = least(lows), greatest(highs)
-        # A second pass about a rough mean corrects it, and cancels nothing.
+        # A second pass sums differences from the rough mean. That corrects the mean, and avoids cancellation.
         rough = np.float32(min(max(total(sums) / seen, low), high) if seen else 0.0)
         sums = squares = zero
         for at in range(start, stop, LANES):
@@ -76,6 +76,7 @@ def join_moments(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 
 @helper
 def _compare(planes: np.ndarray, point: int, found: np.ndarray, index: int) -> int:
+    """-1, 0 or 1, as a point sorts before ``found[index]``, equals it, or sorts after it."""
     for row in range(found.shape[1]):
         if planes[row, point] != found[index, row]:
             return -1 if planes[row, point] < found[index, row] else 1
