@@ -7,12 +7,12 @@ from typing import Any
 
 MAX_CLASSES = 1024
 SPACES = ("native", "hsv", "hsl", "lab", "hybrid")
-# What `warm_up` can prepare, the longest first. The command lists them before it has imported any.
+# What `warm_up` can prepare, the longest first. It is here so that --help can list them without Numba.
 JOBS = ("pillar", "colour", "dropins", "spaces", "regions", "foreground", "objects", "grey")
 # Each method's name, then its class in `methods` and that class's arguments. The table is here so that the
 # command's --help can read it without importing Numba.
 METHODS = {
-    "auto": ("KMeans",),  # But "optimal" on one channel.
+    "auto": ("KMeans",),  # On one channel, "auto" is "optimal" instead.
     "optimal": ("Optimal",),
     "eam": ("EAM",),
     "eam-med": ("EAM", "med"),
@@ -39,9 +39,10 @@ def is_finite(value: Any) -> bool:
 
 
 def real_number(name: str, value: Any, low: float, high: float = math.inf, *, above: bool = False) -> float:
-    """`value` as a finite float from `low` (or `above` it) to `high`."""
+    """`value` as a finite float from `low` to `high`. With `above`, it may not equal `low`."""
     real = isinstance(value, numbers.Real) and not isinstance(value, bool)
-    number = float(value) if real and is_finite(value) else math.nan  # A bound may not fit a float32.
+    # Compare as Python floats, because a bound may be too large for a NumPy float32.
+    number = float(value) if real and is_finite(value) else math.nan
     if (number > low if above else number >= low) and number <= high:
         return number
     wanted = "" if low == -math.inf else f" above {low:g}" if above else f" of at least {low:g}"

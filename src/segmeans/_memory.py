@@ -57,9 +57,10 @@ class AssociativeMemory:
         classes : (n,) array
             Each pattern's class: numbers, text or other hashable objects.
         operator : "prom" or "med"
-            With "prom" a row is its class's mean, and a pattern goes to the row whose worst component is
-            nearest. With "med" a row is the median, and a pattern goes to the row whose median component
-            is nearest to its own; that ignores the components' order, so it suits few problems.
+            With "prom" a row is its class's mean, and a pattern goes to the row from which its largest
+            difference in any component is least. With "med" a row is its class's median, and a pattern goes
+            to the row whose median component is nearest to its own. "med" thus ignores the order of the
+            components, and suits few problems.
         """
         choice("operator", operator, ("prom", "med"))
         rows, labels = as_points("patterns", patterns), as_labels("classes", classes)

@@ -41,14 +41,15 @@ def segment(
     mask : array_like, optional
         Zero where pixels are to be left out; the image's shape without channels, or one plane of a stack.
     nodata : number, or one for each channel, optional
-        Pixels equal to this in every channel are left out; in any channel if it is negative, or 65,535 in
-        bands. So are those that are NaN, infinite, at the limit of float32 or float64, masked, nearly
-        transparent, or an xarray's `_FillValue`.
+        A pixel is left out if all its channels equal this. One channel is enough if the value is negative,
+        or is 65,535 in an image of bands. Pixels are also left out if they are NaN, infinite, at the limit
+        of float32 or float64, masked, nearly transparent, or an xarray's `_FillValue`.
     channel_axis : "auto", int or None
         "auto" reads 1-D and 2-D arrays as one channel, and otherwise a last axis of 1 to 4 as channels.
         None reads any array as one channel.
     channels : "rgb", "bgr", "rgba", "bgra", "la" or "bands", optional
-        By default three channels are RGB, four of uint8 are RGBA, and other counts but four are bands.
+        By default three channels are RGB, and four of uint8 are RGBA. Four of any other dtype need this
+        keyword. Any other number of channels are bands.
     out : array, optional
         Receives the labels: uint8, or uint16 when k is over 255.
 
@@ -122,7 +123,8 @@ def fit(
             source.check_kind(pixels.array.dtype)
             one_scale.check(number, pixels)
             part = chosen.summarise(pixels.shifted(source.origin), k, source)
-        if all_blank and source.layout.blank_alpha and layout.alpha:  # It was alpha: they were transparent.
+        if all_blank and source.layout.blank_alpha and layout.alpha:
+            # The fourth channel is alpha after all, so the earlier images were transparent. Forget them.
             source, summary = source._replace(layout=layout), None
         all_blank = all_blank and layout.count == 4 and not layout.alpha
         summary = part if summary is None else chosen.add(summary, part, k)
@@ -179,5 +181,5 @@ def histogram(
     if pixels.depth == 1:  # float64 cannot hold every int64.
         values = pixels.array.reshape(-1, pixels.layout.count)[:, :1].astype(dtype, copy=False)
     levels, counts = np.unique(values[keep != 0] if keep.size else values, return_counts=True)
-    finite = np.isfinite(levels)  # They all are, unless the pixels are changing.
+    finite = np.isfinite(levels)  # They all are, unless another thread is changing the pixels.
     return levels[finite], counts[finite]

@@ -80,7 +80,8 @@ def over_slices(job: Callable[[int, int], Result], size: int, step: int, cost: f
 def even_step(size: int, cost: float, most: int = 1 << 24, turns: int = 4) -> int:
     """A step that shares the work evenly, for jobs whose result no slicing can change.
 
-    Each thread gets up to `turns` slices, so that one on a faster or idler core can take more.
+    It is at most `most`. Each thread gets up to `turns` slices, so that a thread on a faster or idler core
+    can take more of them.
     """
     if _threads == 1 or size * cost < _WORTH_SHARING_NS:
         return most
@@ -102,8 +103,9 @@ def _submit(future: Future[Result], job: Callable[[int, int], Result], start: in
         if _pool is None:
             _pool = ThreadPoolExecutor(max(_threads - 1, 1), "segmeans")
         pool = _pool
-    # With the interpreter shutting down, or no thread to be had, the caller runs what stays pending. The pool
-    # may have queued the work even so, which is why the future is ours: cancelling it still holds.
+    # This raises if the interpreter is shutting down, or no thread can be started. The caller then runs the
+    # slice itself. The pool may have queued the slice before raising, so we use a future of our own, which
+    # the caller can still cancel.
     with contextlib.suppress(RuntimeError):
         pool.submit(_run, future, job, start, stop)
 
@@ -117,7 +119,7 @@ def _run(future: Future[Result], job: Callable[[int, int], Result], start: int, 
 
 
 def _in_parallel(job: Callable[[int, int], Result], slices: Iterator[tuple[int, int]]) -> Iterator[Result]:
-    """The caller works too: rather than wait, it takes back any slice that no thread has started."""
+    """Give the slices' results in order. Rather than wait, the caller runs any slice that has not started."""
     queue: deque[tuple[tuple[int, int], Future[Result]]] = deque()
     own: dict[tuple[int, int], Result] = {}
     first = next(slices)

@@ -1,7 +1,9 @@
 """Scores of a segmentation: against another one, or against the points that it divides.
 
-Information is in bits. Labels may have any dtype, and only which of them are equal matters, so a grey image
-counts as one label a level. Pixels that are zero in `mask`, masked in a `numpy.ma` array or NaN are left out.
+Information is in bits. Labels may have any dtype, and all that matters is which of them are equal. So in a
+grey image, each level is a label.
+
+Pixels that are zero in `mask`, masked in a `numpy.ma` array or NaN are left out.
 A result's `ignored` label is a label like any other: pass ``mask=result.labels != result.ignored``.
 """
 
@@ -186,16 +188,16 @@ def variance_between(points: Any, labels: Any, *, mask: Any = None) -> float:
 
 
 class _Overlaps(NamedTuple):
-    """The occupied cells of a contingency table, and its margins. Counts are floats, which cannot wrap."""
+    """The cells of a contingency table that are not zero. Counts are floats, so products cannot overflow."""
 
-    counts: np.ndarray
-    in_a: np.ndarray
-    in_b: np.ndarray
-    sizes_a: np.ndarray
-    sizes_b: np.ndarray
+    counts: np.ndarray  # The pixels in each cell.
+    in_a: np.ndarray  # Each cell's label in the first image.
+    in_b: np.ndarray  # Each cell's label in the second image.
+    sizes_a: np.ndarray  # The pixels of each label of the first image.
+    sizes_b: np.ndarray  # The pixels of each label of the second image.
 
     def mean(self, values: np.ndarray) -> float:
-        """The mean over the pixels of one value a cell."""
+        """The mean of a value for each cell, weighted by the cells' counts."""
         return float((self.counts * values).sum() / self.counts.sum())
 
     def size_products(self) -> np.ndarray:
@@ -236,7 +238,10 @@ def _overlaps(a: Any, b: Any, mask: Any, names: tuple[str, str] = ("a", "b")) ->
 
 
 def _runs(a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
-    """One pixel of each run over which neither image changes, and the runs' lengths, if that saves work."""
+    """Shorten both images to one pixel of each run over which neither changes, and give the runs' lengths.
+
+    If that would save little, they are returned whole, with None for the lengths.
+    """
     starts = np.ones(a.size, bool)
     starts[1:] = (a[1:] != a[:-1]) | (b[1:] != b[:-1])
     if 4 * np.count_nonzero(starts) > a.size:

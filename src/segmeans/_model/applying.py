@@ -14,7 +14,10 @@ from .source import Source
 
 
 def prepared(classifier: Classifier, pixels: Pixels) -> Classifier:
-    """Check the image, but for its scale. A classifier with no centres takes it as its source."""
+    """Check that the classifier can label the image, and return the classifier to use.
+
+    The image's scale is checked elsewhere. A classifier with no centres gets the image as its source.
+    """
     classifier.rule.check(pixels)
     if not classifier.k and pixels.kept():
         raise ValueError(
@@ -41,11 +44,11 @@ def apply(classifier: Classifier, pixels: Pixels, labels: np.ndarray) -> Labelle
         counts = classifier.label(grey, labels)
         return Labelled(classifier, counts, means=class_means(tally_classes(grey, labels, classifier.k)))
     levels = count_levels(grey, classifier.k)  # Exact for 8 and 16 bits, and quicker.
-    counts = classifier.label(grey, labels)  # Only now, as the grey may be stored in the labels.
+    counts = classifier.label(grey, labels)  # Count first, since this may overwrite the grey.
     explained = functools.partial(explained_by_thresholds, levels, rule.thresholds)
     return Labelled(classifier, counts, explained, means=class_means(tally_levels(levels, rule.thresholds)))
 
 
 def class_means(tally: Tally) -> np.ndarray:
-    """NaN for an empty class."""
+    """The mean of each class, or NaN if it is empty."""
     return np.where(tally.counts[:, None] > 0, tally.means, np.nan)

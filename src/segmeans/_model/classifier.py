@@ -54,7 +54,7 @@ class Labelled(NamedTuple):
     explained : gives `Segmentation.explained`, where that needs no other pass; it must pickle
     total : the pixels not left out, if that is more than the counts add up to
     means : (k, 1) class means, if the classifier has no centres
-    kept_bits : `Pixels.kept_bits`, if the label `ignored` is on both pixels left out and pixels out of reach
+    kept_bits : `Pixels.kept_bits`, to tell pixels left out from those beyond `within`, as both get `ignored`
     """
 
     classifier: Classifier

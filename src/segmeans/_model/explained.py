@@ -7,12 +7,12 @@ from .._summaries.survey import Tally
 
 
 def nothing_explained() -> float:
-    """For at most one class."""
+    """The share when there is at most one class."""
     return 0.0
 
 
 def explained_by_thresholds(levels: Levels, thresholds: np.ndarray) -> float:
-    """From the levels of one channel."""
+    """The share for one channel, from its levels."""
     if levels.values.size < 2:
         return 0.0
     with np.errstate(under="ignore"):
@@ -25,7 +25,7 @@ def explained_by_thresholds(levels: Levels, thresholds: np.ndarray) -> float:
 
 
 def explained_by_centers(centers: np.ndarray, counts: np.ndarray, error: float) -> float:
-    """From (k, dims) class means, their counts, and the pixels' summed squared distance to them."""
+    """The share from (k, dims) class means, their counts, and the pixels' summed squared distance to them."""
     if np.count_nonzero(counts) < 2:
         return 0.0
     with np.errstate(all="ignore"):

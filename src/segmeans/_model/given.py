@@ -56,7 +56,7 @@ def from_thresholds(thresholds: Any) -> Classifier:
 
 
 def _parse_colours(centers: Any, channels: str | None) -> Any:
-    """Centres as they are, or if any is a string, as uint8 pixels with these channels."""
+    """Convert strings like "#c8102e" to uint8 pixels with these channels. Numbers are left as they are."""
     listed = [centers] if isinstance(centers, str) else centers
     listed = listed.tolist() if isinstance(listed, np.ndarray) and listed.dtype.kind in "UO" else listed
     if not isinstance(listed, list | tuple) or not any(isinstance(each, str) for each in listed):
@@ -84,7 +84,7 @@ def _numbers(name: str, value: Any, most: int) -> np.ndarray:
 
 
 def _white(colours: np.ndarray) -> int:
-    """The value of white on the least usual scale that holds these colours."""
+    """The value of white: the smallest of 1, 255 and 65,535 that suits these colours and their dtype."""
     if colours.dtype.name == "uint16" or colours.max() > 255:
         return 65535
     return 1 if colours.dtype.kind == "f" and colours.max() <= 1 else 255

@@ -20,7 +20,7 @@ _OVERSHOOT = 1.25  # Resampling and sharpening take values a little past white.
 _WELL_BEYOND_ONE = 4  # Centres past this were not fitted on a scale of 0 to 1.
 _WELL_BEYOND_BYTES = 640  # Centres past this were not fitted on 8 bits.
 _BRIGHTEST_FLOAT = 16  # On a scale of 0 to 1, even a high dynamic range has few values past this.
-_GLANCE = 1021  # Pixels. A prime, so that they seldom fall in one column.
+_GLANCE = 1021  # The pixels in a quick sample. A prime, so that they seldom all fall in one column.
 
 
 class Evidence(NamedTuple):
@@ -51,12 +51,13 @@ class Evidence(NamedTuple):
 
 
 def _find_evidence(pixels: Pixels, limit: float) -> Evidence:
-    """Values past `limit` count as too large."""
+    """Read the evidence from every kept pixel. Values past `limit` count as too large."""
     found = [Evidence()]
     for start in range(0, pixels.size, pixels.step):
-        values = pixels.kept_values(start, start + pixels.step).copy()  # One frame, if they change.
+        values = pixels.kept_values(start, start + pixels.step).copy()  # A copy cannot change meanwhile.
         if values.size:
-            low, high, levels = float(values.min()), float(values.max()), np.clip(values, 0, 1) * 255.0
+            low, high = float(values.min()), float(values.max())
+            levels = np.clip(values, 0, 1) * 255.0
             positive, too_large = (int(np.count_nonzero(values > least)) for least in (0, limit))
             in_255ths = bool(np.abs(levels - np.rint(levels)).max() < 1e-3)
             fractional = bool(((values > 0) & (values < 1)).any())
@@ -65,7 +66,10 @@ def _find_evidence(pixels: Pixels, limit: float) -> Evidence:
 
 
 def scale_check(classifier: Classifier, dtype: np.dtype) -> "ScaleCheck | None":
-    """None if no values of this dtype could show another scale. Raises if all of them would."""
+    """The check for images of this dtype, or None if none of them could be on another scale.
+
+    Raises if the dtype alone shows that the scale is wrong.
+    """
     fitted, rule = classifier.source.dtype, classifier.rule
     if fitted.kind == dtype.kind != "f" and fitted.itemsize == dtype.itemsize:
         return None
@@ -84,7 +88,7 @@ class ScaleCheck:
         sizes = _sizes(classifier)
         # One class may be of wild values, such as no-data that was never declared.
         wild = len(sizes) > 2 and sizes[-1] > max(16 * sizes[-2], _WELL_BEYOND_BYTES)
-        scale = sizes[-1 - wild]  # How far the model shows its scale to run, at least.
+        scale = sizes[-1 - wild]  # The model's scale runs at least this far.
         self.limit = _limit(classifier, sizes[-1], dtype)  # Values past this are too large.
         self.may_be_small = dtype.kind == "f" and scale > _WELL_BEYOND_ONE
         if dtype.kind == "b" and scale > _WELL_BEYOND_ONE:
@@ -100,7 +104,7 @@ class ScaleCheck:
         return high > self.limit or (self.may_be_small and low >= 0 and 0 < high <= 1)
 
     def _passes_at_a_glance(self, pixels: Pixels) -> bool:
-        """Floats for a model of floats are the usual case, so a few pixels spare them a whole pass."""
+        """Whether a few pixels show the right scale. That saves a pass when image and model are floats."""
         rows = pixels.take(np.arange(_GLANCE) * (pixels.size // _GLANCE))
         high, layout = np.fmax.reduce(rows[:, : pixels.depth], axis=None), pixels.layout
         if layout.nodata is not None or layout.declared:  # `take` gives the pixels left out too.
@@ -178,7 +182,7 @@ def _is_own(classifier: Classifier) -> bool:
 
 
 def _sizes(classifier: Classifier) -> list[float]:
-    """How far from zero each centre reaches, in increasing order. Just white, where that is known."""
+    """Each centre's largest magnitude, in increasing order. If the model's white is known, only that."""
     source, rule = classifier.source, classifier.rule
     if isinstance(rule, NearestFeature):
         if _is_own(classifier) and rule.recipe.max_value:
@@ -192,7 +196,8 @@ def _sizes(classifier: Classifier) -> list[float]:
 def _limit(classifier: Classifier, top: float, dtype: np.dtype) -> float:
     """The value past which an image of this dtype is too large for a model whose centres reach `top`."""
     layout, fitted, _ = classifier.source
-    # A measurement that is picked out by `within`, such as sea level, says nothing of the others.
+    # Small centres suggest a scale of 0 to 1. That does not follow for a measurement with `within`: a centre
+    # at sea level says nothing of how high the land is.
     if fitted.kind in "fb" and top <= _OVERSHOOT and (layout.colour or classifier.rule.within == math.inf):
         return _BRIGHTEST_FLOAT if dtype.kind == "f" else _OVERSHOOT
     # Colours in floats or in Python's integers have no scale of their own, and are taken for bytes.

@@ -50,7 +50,7 @@ def check_version(name: str, stored: dict[str, Any]) -> None:
 
 
 def from_entries(stored: dict[str, Any]) -> Classifier:
-    """Rebuild a model of this version or an earlier one, checking all that kernels rely on."""
+    """Rebuild a model of this version or an earlier one, checking everything that kernels rely on."""
     if whole_number("version", stored["version"], 1) == 1:
         stored = _from_version_1(stored)
     asked = whole_number("k", stored["k"], 1, MAX_CLASSES)
@@ -66,7 +66,7 @@ def from_entries(stored: dict[str, Any]) -> Classifier:
 
 
 def _from_version_1(stored: dict[str, Any]) -> dict[str, Any]:
-    """It had the entries of every rule, and null in those that did not apply."""
+    """Version 1 did not name its rule. It had the entries of every rule, with null in those not used."""
     if stored["thresholds"] is not None:
         return stored | {"rule": "thresholds"}
     return stored | {

@@ -175,11 +175,11 @@ class Segmentation:
 
     @property
     def _centers(self) -> np.ndarray:
-        """As a `Classifier` keeps them."""
+        """The centres in a `Classifier`'s form: RGB order, with the source's origin subtracted."""
         return self.model._classifier.centers if self._means is None else self._means
 
     def _mixer(self, fill: Any) -> Callable[[np.ndarray], np.ndarray]:
-        """The function from `_centers` to the palette that renders them."""
+        """A function that turns `_centers` into the palette that renders them."""
         canvas, origin = Canvas(self._layout, self._dtype), self.model._classifier.source.origin
         return functools.partial(_palette, canvas, origin, fill)
 
@@ -190,7 +190,7 @@ def compared_pixels(result: Segmentation) -> Any:
 
 
 def left_out_pixels(result: Segmentation) -> np.ndarray | None:
-    """True where a pixel was left out, or None if none was. Those with no centre `within` reach were not."""
+    """True where a pixel was left out, or None if none was. Being beyond `within` is not being left out."""
     labels = result.labels
     if compared_pixels(result) == labels.size:
         return None
@@ -200,7 +200,7 @@ def left_out_pixels(result: Segmentation) -> np.ndarray | None:
 
 
 def _palette(canvas: Canvas, origin: int, fill: Any, centers: np.ndarray) -> np.ndarray:
-    centers = np.nan_to_num(centers)  # No pixel has the centre of an empty class.
+    centers = np.nan_to_num(centers)  # An empty class's centre is NaN, and no pixel is painted with it.
     return canvas.palette(centers[:, ::-1] if canvas.layout.reversed else centers, origin, fill)
 
 

@@ -22,7 +22,8 @@ class Source(NamedTuple):
     def grey(self, pixels: Pixels, labels: np.ndarray | None = None) -> Pixels:
         """The one channel that a grey method sees. It is rounded if the fitted image held integers.
 
-        It may be stored in flat `labels` that are yet to be filled, so that two passes compute it only once.
+        If flat `labels` are given, the grey may be stored in them until they are filled. Fitting and
+        labelling then share one conversion.
         """
         if pixels.depth == 1:
             return pixels

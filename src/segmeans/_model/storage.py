@@ -1,4 +1,4 @@
-"""Models in pickles; `files` has them in files. Released pickles name `from_json` here, so it stays."""
+"""How models are pickled. Released pickles name this module's `from_json`, so it can never move."""
 
 import copyreg
 from typing import Any

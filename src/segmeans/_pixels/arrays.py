@@ -10,14 +10,14 @@ _PILLOW_CHANNELS = {"RGB": "rgb", "RGBX": "rgb", "RGBA": "rgba", "LA": "la"}
 
 
 def read_only(array: np.ndarray) -> np.ndarray:
-    """A view that cannot be written. Kernels are compiled once, for these."""
+    """A view that cannot be written. Kernels always get these, so each compiles for one kind of array."""
     array = array.view()
     array.setflags(write=False)
     return array
 
 
 def a_few(array: np.ndarray) -> np.ndarray:
-    """A sparse grid of its values, which often answers a question about them all."""
+    """At most 16 values along each axis. Testing these first often saves a test of the whole array."""
     return array[tuple(slice(None, None, side // 16 + 1) for side in array.shape)]
 
 
@@ -96,7 +96,7 @@ def as_weights(value: Any, count: int, name: str = "weights") -> np.ndarray | No
         return None
     if np.ma.is_masked(value):
         raise ValueError(f"{name} has masked entries; pass {name}.filled(0) to leave those points out")
-    weights = np.array(as_array(name, value), np.float64, ndmin=1)  # A copy stays as it was checked.
+    weights = np.array(as_array(name, value), np.float64, ndmin=1)  # A copy cannot change after the check.
     if weights.shape != (count,):
         raise ValueError(f"{name} has shape {weights.shape}; pass one weight a point, shape {(count,)}")
     if not (weights.min() >= 0 and 0 < weights.max() < np.inf):

@@ -18,14 +18,15 @@ def whole_range(dtype: np.dtype) -> tuple[int, int]:
 
 
 def white(dtype: np.dtype) -> int:
-    """Full brightness, and full opacity."""
+    """The value that means full brightness, and full opacity, in this dtype."""
     return whole_range(dtype)[1]
 
 
 def convert(stored: np.ndarray, origin: int) -> tuple[np.ndarray, np.ndarray]:
-    """Two read-only, contiguous forms in native byte order: the values as they are, and less `origin`.
+    """The values in two forms, both read-only, contiguous and in native byte order.
 
-    The first is for comparing with no-data, so 64-bit integers keep their dtype. The second is for kernels.
+    The first is exact, for comparing with no-data, so 64-bit integers keep their dtype. The second is for
+    kernels, and has `origin` subtracted.
     """
     wide = stored.dtype.kind in "ui" and stored.itemsize == 8
     if stored.itemsize > 8:
@@ -34,7 +35,7 @@ def convert(stored: np.ndarray, origin: int) -> tuple[np.ndarray, np.ndarray]:
     dtype = stored.dtype.newbyteorder("=") if wide else KERNEL_DTYPES.get(stored.dtype.char, FLOAT64)
     exact = read_only(np.require(stored, dtype, ("C", "A")))
     if origin and wide:
-        # Each half is exact in float64, and so is their sum when the result is small.
+        # Subtract the high and low 32 bits separately. Each is exact in float64, and so is a small sum.
         high, low = divmod(origin, 1 << 32)
         return exact, read_only(((exact >> 32) - float(high)) * 2.0**32 + ((exact & 0xFFFFFFFF) - float(low)))
     if origin:

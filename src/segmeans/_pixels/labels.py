@@ -14,7 +14,7 @@ def as_labels(name: str, value: Any) -> np.ndarray:
     Labels are read several times, and must be the same each time.
     """
     if is_dask(value) or hasattr(value, "__cuda_array_interface__"):
-        return as_array(name, value)  # It says why not.
+        return as_array(name, value)  # This raises an error that explains the refusal.
     try:
         labels = np.asarray(value).copy()
     except ValueError as error:
@@ -44,7 +44,10 @@ def encode(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def number(labels: np.ndarray) -> tuple[np.ndarray, int]:
-    """A new array of codes that are equal where 1-D labels are, and a bound on them. Some may be unused."""
+    """Number 1-D labels, so that equal labels get equal codes.
+
+    Returns a new array of the codes, and a number that they are all below. Some codes may be unused.
+    """
     if labels.dtype.kind in "iu":
         low, high = int(labels.min()), int(labels.max())
         if high - low < max(labels.size, 256) and high < 2**63:  # No sorting is needed.

@@ -10,7 +10,7 @@ from .._arguments import choice, is_finite, whole_number
 
 MAX_CHANNELS = 512
 MAX_AXES = 64  # NumPy's limit.
-# Channels in the array that each name allows.
+# For each value of `channels`, how many channels the array may have. None means any number.
 COUNTS = {"rgb": (3, 4), "bgr": (3, 4), "rgba": (4,), "bgra": (4,), "la": (2,), "bands": None}
 
 Nodata = int | float | tuple[int | float, ...] | None
@@ -25,7 +25,7 @@ class Layout(NamedTuple):
     nodata: Nodata
     volume: bool = False  # Three or more axes, none of them channels.
     blank_alpha: bool = False  # A fourth channel is skipped only because it is all zero.
-    # The rest belong to one image, and are no defaults for the next.
+    # These last two describe one image, and a model does not apply them to the next.
     declared: tuple[int | float, ...] = ()  # No-data values that the array itself names.
     opaque: float | None = None  # The alpha that means opaque: None until it is known, or 0 to ignore alpha.
 

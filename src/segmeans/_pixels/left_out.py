@@ -15,7 +15,7 @@ from .layout import Layout
 
 Test = Callable[[np.ndarray], np.ndarray]  # From a (pixels, channels) block to whether each pixel is kept.
 
-# As the CF conventions, GDAL's Python readers and rioxarray call it.
+# The names of the no-data value in the CF conventions, GDAL's Python readers and rioxarray.
 _NODATA_NAMES = ("_FillValue", "missing_value", "nodata", "nodatavals")
 
 
@@ -41,12 +41,12 @@ def opaque_alpha(alpha: np.ndarray) -> float:
 
 
 def plainly_8_bit(alpha: np.ndarray) -> bool:
-    """Whether a glance shows uint8 alpha to be more than a mask of 0 and 1."""
+    """Whether a small sample shows that uint8 alpha runs to 255, and is not a mask of 0 and 1."""
     return alpha.dtype.char == "B" and bool(a_few(alpha).max(initial=0) > 1)
 
 
 def greatest_alpha(alpha: np.ndarray) -> float:
-    """0 if none is positive. No float alpha runs past 16 bits: that is infinity or a fill value."""
+    """The greatest alpha, or 0 if none is positive. Floats past 16 bits are fill values, and are skipped."""
     if alpha.dtype.kind != "f":
         return int(alpha.max(initial=0))
     greatest = float(np.fmax.reduce(alpha, axis=None, initial=0))
@@ -54,8 +54,9 @@ def greatest_alpha(alpha: np.ndarray) -> float:
 
 
 def opaque_for(greatest: float, dtype: np.dtype) -> float:
-    """Opaque is the `greatest` alpha, and at least 1 in floats or a mask of 0 and 1, else at least 255.
+    """The alpha that means opaque in an image with this `greatest` alpha.
 
+    That is the greatest alpha, raised to at least 1 in floats and masks of 0 and 1, and otherwise to 255.
     The dtype alone cannot tell, as 16-bit and float images often have alpha from 0 to 255.
     """
     if dtype.kind == "f" or greatest <= 1:
@@ -67,7 +68,7 @@ def value_tests(layout: Layout, dtype: np.dtype) -> list[Test]:
     """The tests that a pixel must pass to be kept, for an image that is stored as `dtype`."""
     markers = [layout.nodata, *layout.declared] if layout.nodata is not None else layout.declared
     pixels = [pixel for marker in markers if (pixel := _as_stored(marker, dtype)) is not None]
-    least: float = 0
+    least: float = 0  # The least alpha that is kept: a sixteenth of opaque.
     if layout.alpha:
         assert layout.opaque is not None
         least = layout.opaque / 16 if dtype.kind == "f" else -(-layout.opaque // 16)
@@ -85,7 +86,7 @@ def missing_floats(values: np.ndarray) -> np.ndarray | None:
 
 
 def any_flag(flags: np.ndarray, depth: int, negate: bool = False) -> np.ndarray:
-    """For each row of C-contiguous booleans, whether any of the first `depth` is set, or else none."""
+    """For each row of C-contiguous booleans, whether any of the first `depth` is set. `negate` inverts it."""
     if flags.shape[1] == 1:
         return ~flags[:, 0] if negate else flags[:, 0]
     out = np.empty(len(flags), np.uint8)
@@ -106,7 +107,8 @@ def _as_stored(nodata: float | tuple[float, ...], dtype: np.dtype) -> np.ndarray
 
 
 def _has_data(layout: Layout, pixel: np.ndarray, values: np.ndarray) -> np.ndarray:
-    # These leave a pixel out if any channel has them. Others, such as 0, may be part of a colour: all must.
+    # A negative marker, or 65,535 in bands, is never a real value, so one channel with it leaves a pixel out.
+    # Any other marker, such as 0, may be part of a real colour, so every channel must have it.
     gap = all(value < 0 or (value == 65535 and layout.channels == "bands") for value in pixel.tolist())
     if pixel.size > 1:  # Broadcasting over so short a row is many times slower than building every row.
         row = np.resize(pixel, values.shape[1]).astype(values.dtype).tobytes()

@@ -20,9 +20,9 @@ from .slices import flat_slice
 
 EVERY_PIXEL = read_only(np.empty(0, np.uint8))  # The `keep` that leaves no pixel out.
 _BLOCK_BYTES = 1 << 19  # Copies stay in the second-level cache.
-_IN_PLACE_STEP = 1 << 18  # Pixels in a block of which only the `keep` has to be made.
+_IN_PLACE_STEP = 1 << 18  # Pixels in a block whose values are not copied, so that only `keep` is made.
 _MOST_AT_ONCE = 1 << 24  # Pixels in any block, so that Ctrl-C is prompt.
-# Below this, no value is at a float's limit, and nor is any channel of the pixel whose grey it is.
+# A value below this is not near a float's limit. If it is a pixel's grey, no channel of that pixel is either.
 ORDINARY = 1e35
 
 Block = tuple[np.ndarray, np.ndarray]
@@ -86,18 +86,18 @@ class Pixels:
         if flags.c_contiguous and flags.aligned and stored == self.dtype:
             self._flat = array.reshape(-1, count)
             self._flat.setflags(write=False)
-        self._flat_mask: np.ndarray | None = EVERY_PIXEL if mask is None else None  # Likewise the mask.
+        self._flat_mask: np.ndarray | None = EVERY_PIXEL if mask is None else None  # The same for the mask.
         if mask is not None and mask.itemsize == 1 and mask.flags.c_contiguous:
             self._flat_mask = mask.reshape(-1).view(np.uint8)
             self._flat_mask.setflags(write=False)
         self._tests: list[Test] = []
-        if layout is not GREY and layout is not RGB:  # Those are the commonest, where microseconds show.
+        if layout is not GREY and layout is not RGB:  # The commonest layouts skip this, to save microseconds.
             if layout.alpha and layout.opaque is None:
                 self.layout = layout = layout._replace(opaque=opaque_for(self.greatest_alpha(), stored))
             self._tests = value_tests(layout, stored)
 
     def __copy__(self) -> "Pixels":
-        """Several times faster than the general way."""
+        """A shallow copy, several times faster than the default one."""
         twin = object.__new__(type(self))
         twin.array, twin.shape, twin.size, twin.layout = self.array, self.shape, self.size, self.layout
         twin.mask, twin.hidden, twin._tests = self.mask, self.hidden, self._tests
@@ -131,7 +131,10 @@ class Pixels:
         return grey
 
     def stored_in(self, room: np.ndarray) -> "Pixels":
-        """An `as_grey` image computed now into flat `room`, if it fits and only `mask` leaves any out."""
+        """Compute an `as_grey` image now, into the flat array `room`, and return pixels that read from there.
+
+        Returns `self` unless both are uint8, and nothing but `mask` leaves pixels out.
+        """
         if not (self.dtype == room.dtype == UINT8 and self.hidden is None and not self._tests):
             return self
 
@@ -151,7 +154,7 @@ class Pixels:
         return assumed
 
     def shifted(self, origin: int) -> "Pixels":
-        """The same pixels less `origin`, as float64."""
+        """The same pixels with `origin` subtracted, as float64."""
         if origin == self.origin:
             return self
         shifted = copy.copy(self)
@@ -159,7 +162,7 @@ class Pixels:
         return shifted
 
     def cropped(self, box: tuple[slice, ...], mask: np.ndarray | None) -> "Pixels":
-        """A part of the image in which `mask` alone leaves pixels out, whatever the rest come to hold."""
+        """A part of the image in which only `mask` leaves pixels out, even if the values change later."""
         array = self.array[box]
         part = Pixels(array, array.shape[: len(box)], self.layout, mask)
         part._tests, part._finite = [], True
@@ -168,9 +171,9 @@ class Pixels:
     def block(self, start: int, stop: int) -> Block:
         """Pixels `start` to `stop` as read-only C-contiguous (values, keep).
 
-        `values` is (pixels, columns), of which `bands` count; with one channel there is one column.
+        `values` is (pixels, columns), and `bands` lists the columns to cluster. Grey has one column.
         `keep` has a byte for each pixel, zero where it is left out, or is empty when all are kept.
-        It is never the user's own mask, so it holds still. Values of pixels left out may be NaN.
+        It is never the user's own mask, so it cannot change. Values of pixels left out may be NaN.
         """
         exact, values = self._stored(start, stop)
         keep = EVERY_PIXEL if self.whole else self._keep(exact, start, stop)
@@ -209,7 +212,7 @@ class Pixels:
         """
         if stop - start <= _MOST_AT_ONCE and (block := self.in_place()):
             values, keep = block
-            if stop - start == self.size:  # The commonest case, where microseconds show.
+            if stop - start == self.size:  # Not slicing saves microseconds in the commonest case.
                 return ((start, stop, values, keep),)
             return ((start, stop, values[start:stop], keep[start:stop]),)
         step, flat = self.step, self._flat
@@ -227,7 +230,8 @@ class Pixels:
         """The least and greatest value among the kept pixels; (inf, -inf) when there is none."""
         if self._extent is None:
             # First scan as if no float were missing. The scan shows whether that was so, and if it was, later
-            # passes need not look for any. It sees neither alpha nor what `_bits` hides.
+            # passes need not look for any. That does not work with alpha or with `_bits`, because the scan
+            # skips the alpha channel and the pixels that `_bits` leaves out.
             assumed = self
             if not self._finite and not self.layout.alpha and self._bits is None:
                 assumed = self.assumed_finite()
@@ -236,7 +240,8 @@ class Pixels:
                 self._finite = assumed._finite
             elif assumed is not self:
                 low, high, finite = self._scan()
-            self._extent = (low, high) if finite else (0.0, 0.0)  # Only pixels that are changing get here.
+            # `finite` is now False only if another thread is changing the pixels.
+            self._extent = (low, high) if finite else (0.0, 0.0)
         return self._extent
 
     def like(self, values: np.ndarray) -> "Pixels":
@@ -249,7 +254,7 @@ class Pixels:
         return rows
 
     def kept(self) -> int:
-        """How many pixels are not left out. Later passes reuse which those are, if that takes little room."""
+        """How many pixels are not left out. Unless the image is huge, later passes reuse which those are."""
         if self.whole:
             return self.size
         words, kept = np.empty((min(self.size, _MOST_AT_ONCE) + 63) // 64, np.int64), 0
@@ -269,7 +274,7 @@ class Pixels:
         return words
 
     def spread(self, count: int, kept: int) -> np.ndarray:
-        """The positions of `count` of the `kept` pixels: evenly spread, and in step with no stripes."""
+        """The positions of `count` of the `kept` pixels: evenly spread, but jittered to avoid aliasing."""
         ranks = spread_ranks(count, kept)
         if self.whole:
             return ranks
@@ -294,7 +299,7 @@ class Pixels:
         return self.like(self._grey_of(read_only(rows)))
 
     def greatest_alpha(self) -> float:
-        """Among the pixels that nothing else leaves out; in uint8, 255 stands for anything over 1."""
+        """The greatest alpha of the pixels that nothing else leaves out. In uint8, any over 1 gives 255."""
         layout, dtype = self.layout._replace(opaque=0), self.array.dtype
         others = Pixels(self.array, self.shape, layout, self.mask, self.hidden)
         if others.whole and plainly_8_bit(self.array[..., -1]):
@@ -318,7 +323,7 @@ class Pixels:
         return int(nearest) if 2**52 <= abs(nearest) < math.inf else 0
 
     def _grey_of(self, values: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
-        """The one column, when there is one channel to cluster; else `values` as they are."""
+        """A column of grey if there is one channel to cluster, and otherwise `values` as they are."""
         layout = self.layout
         if self._grey is None:
             return read_only(values[:, :1].copy()) if layout.channels == "la" else values

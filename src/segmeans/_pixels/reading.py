@@ -32,7 +32,7 @@ def read_pixels(
     array = image if type(image) is np.ndarray and image.dtype.kind in "buif" else as_array("image", image)
     layout = None
     if type(channel_axis) is str and channel_axis == "auto" and nodata is channels is None:
-        # The commonest cases, where microseconds show.
+        # A shortcut for the commonest cases, which saves microseconds.
         layout = GREY if array.ndim == 2 else RGB if array.shape[2:] == (3,) else None
     if layout is None or (defaults is not None and defaults != layout):
         layout = settle_layout(array, nodata, channel_axis, channels, defaults)
@@ -56,7 +56,7 @@ def read_pixels(
 
 
 def read_block(block: Any, mask: Any, layout: Layout) -> Pixels:
-    """Part of a checked image whose `layout` is settled. `block` has a last axis of channels, even of one."""
+    """Part of a checked image whose `layout` is settled. The last axis of `block` always holds channels."""
     array, mask = np.asarray(block), None if mask is None else as_mask(mask)
     return Pixels(array, array.shape[:-1], layout._replace(axis=-1), mask, _masked_entries(block))
 
@@ -83,7 +83,7 @@ def settle_layout(
         count = find_layout(array.shape, array.dtype, channel_axis, "bands", None, any_alpha).count
         if count == defaults.count and not defaults.blank_alpha:
             channels = defaults.channels
-        elif defaults.colour and count in (3, 4):  # Keep the order; whether there is alpha is found anew.
+        elif defaults.colour and count in (3, 4):  # Keep the model's RGB or BGR, but look for alpha anew.
             alpha = count == 4 and (
                 (array.dtype == np.uint8 or defaults.count == 3)
                 and find_layout(array.shape, array.dtype, channel_axis, None, None, any_alpha).alpha

@@ -10,7 +10,10 @@ from .._kernels.pixels.interleave import copy_triples
 
 
 def flat_slice(array: np.ndarray, axes: int, start: int, stop: int) -> np.ndarray:
-    """Items `start` to `stop`, counting over the first `axes` axes, contiguous. Only these are copied."""
+    """Items `start` to `stop` as a contiguous array, as if the first `axes` axes were flattened into one.
+
+    No other items are copied.
+    """
     item = array.shape[axes:]
     if array.flags.c_contiguous:
         return array.reshape(-1, *item)[start:stop]
@@ -31,7 +34,7 @@ def flat_slice(array: np.ndarray, axes: int, start: int, stop: int) -> np.ndarra
 
 
 def _copy_colours(image: np.ndarray, start: int, out: np.ndarray) -> bool:
-    """Fill `out` from a view of a colour picture, several times faster than NumPy. False where it is not."""
+    """Fill `out` from a view of a colour picture, if our kernel beats NumPy on it. Returns whether it did."""
     size = image.itemsize
     if size > 8 or not out.size or not image.flags.aligned or any(stride % size for stride in image.strides):
         return False

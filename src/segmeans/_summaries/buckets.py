@@ -17,11 +17,11 @@ from .survey import measure_features
 
 
 class Buckets(NamedTuple):
-    """The buckets, the recipe of their coordinates, and the moments that it is normalised by, if any."""
+    """A summary of pixels for k-means."""
 
-    points: Points
-    recipe: Recipe | None
-    moments: np.ndarray | None
+    points: Points  # One weighted point for each bucket.
+    recipe: Recipe | None  # How the coordinates were computed, or None if they are the image's channels.
+    moments: np.ndarray | None  # The moments by which the recipe normalises, if it does.
 
 
 def pixel_points(

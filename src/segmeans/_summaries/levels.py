@@ -18,7 +18,7 @@ from .._threads import even_step, over_slices, share_out
 
 _BINS = 1 << 16  # The grid has at least this many bins, and at most a sixteenth more.
 _MOST_LEVELS = 1 << 18
-_MOST_OUTLIERS = 1 << 17  # With the bins, too few levels for any to be joined.
+_MOST_OUTLIERS = 1 << 17  # These and the bins together stay under `_MOST_LEVELS`, so none are joined.
 _SORT_UP_TO = 1 << 14  # Sorting this few values is quicker than clearing and scanning a table.
 _GRID_ERROR = 1e-4  # The share of the optimum that binning may cost.
 
@@ -30,7 +30,7 @@ class Levels(NamedTuple):
     counts: np.ndarray
 
     def error(self, centers: np.ndarray) -> float:
-        """The pixels' summed squared distance from `centers`, of which each level has one."""
+        """The pixels' summed squared distance from their centres. `centers` has an entry for each level."""
         with np.errstate(over="ignore", under="ignore"):
             return float((np.square(self.values - centers) * self.counts).sum())
 
@@ -40,7 +40,7 @@ _ONES = np.ones(256, np.int64)
 
 
 def count_levels(pixels: Pixels, k: int) -> Levels:
-    """Exact for whole numbers that span at most 65,536; otherwise fine enough for k classes."""
+    """Levels that are exact for whole numbers spanning at most 65,536, else fine enough for k classes."""
     char = pixels.dtype.char
     if char == "B":
         return _count_bytes(pixels)
@@ -55,7 +55,7 @@ def count_levels(pixels: Pixels, k: int) -> Levels:
 
 
 def levels_present(pixels: Pixels, k: int) -> Levels:
-    """The values of `count_levels`. The counts mean nothing, which for 8 bits is several times faster."""
+    """As `count_levels`, but the counts mean nothing. For 8 bits, not counting is several times faster."""
     if pixels.dtype.char != "B":
         return count_levels(pixels, k)
     present = np.zeros(256, np.uint8)
@@ -72,7 +72,8 @@ def distinct_levels(pixels: Pixels, start: int, stop: int) -> Levels:
 
 def _distinct(values: np.ndarray) -> Levels:
     levels, counts = np.unique(values, return_counts=True)
-    if levels.size and not -math.inf < levels[0] <= levels[-1] < math.inf:  # The pixels are changing.
+    if levels.size and not -math.inf < levels[0] <= levels[-1] < math.inf:
+        # Another thread has changed the pixels since they were checked.
         levels, counts = levels[finite := np.isfinite(levels)], counts[finite]
     return Levels(levels.astype(np.float64) + 0.0, counts.astype(np.int64, copy=False))
 
@@ -117,7 +118,7 @@ def _count_words(pixels: Pixels) -> Levels:
 
 
 def _add_histograms(*parts: tuple[np.ndarray, int]) -> tuple[np.ndarray, int]:
-    """Each is the counts of a run of levels, and the first of those levels."""
+    """Add histograms. Each is given as the counts of consecutive levels, and the first of those levels."""
     low = min(first for _, first in parts)
     both = np.zeros(max(first + counts.size for counts, first in parts) - low, np.int64)
     for counts, first in parts:
@@ -126,7 +127,7 @@ def _add_histograms(*parts: tuple[np.ndarray, int]) -> tuple[np.ndarray, int]:
 
 
 def _ranges_to_bin(pixels: Pixels) -> Iterator[tuple[float, float]]:
-    """The whole range; then, for when that is too coarse, the bulk of a sample with a margin on each side."""
+    """The ranges to try binning over: first all values, then the bulk of a sample with a margin each side."""
     low, high = whole = pixels.extent()
     yield whole
     # Each value counts once, so that a marker for missing data is an outlier however common it is.
@@ -140,13 +141,13 @@ def _ranges_to_bin(pixels: Pixels) -> Iterator[tuple[float, float]]:
 
 
 def _on_grid(pixels: Pixels, k: int, low: float, high: float) -> Levels | None:
-    """Bins of equal width that keep their values' means; None where these would be too coarse.
+    """Count pixels in bins of equal width, each with its values' mean. None if the bins are too coarse.
 
     Outliers, which lie beyond `low` or `high`, are kept as they are.
     """
     if not 2.0**-900 < high - low < 2.0**900:
         return None
-    # With only five significant bits in the bins' density, whole numbers go in and come back exactly.
+    # `density` is bins per unit. It has only five significant bits, so that whole numbers are binned exactly.
     fraction, exponent = math.frexp(_BINS / (high - low))
     density = math.ldexp(math.ceil(fraction * 32), exponent - 5)
 
@@ -175,8 +176,9 @@ def _on_grid(pixels: Pixels, k: int, low: float, high: float) -> Levels | None:
         return None
     levels = Levels(*bin_means(first, spilled, low, density))
     levels = add_levels(levels, outliers) if outliers.values.size else levels
-    # Cutting only between bins adds at most n·width²/4 to the least error. Of any 4k runs of levels,
-    # k − 1 cuts leave all but k − 1 whole, so the least error is at least the spread of the rest.
+    # Cutting only between bins adds at most n·width²/4 to the least error. To compare that with the least
+    # error itself, divide the levels into 4k runs. The k − 1 thresholds split at most k − 1 of the runs, so
+    # the least error is at least the sum of squares within the 3k + 1 tightest runs.
     spreads = np.sort(quantile_spreads(*levels, 4 * k, 1 / density))
     return levels if levels.counts.sum() / 4 <= _GRID_ERROR * spreads[: 3 * k + 1].sum() else None
 

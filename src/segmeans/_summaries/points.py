@@ -33,8 +33,8 @@ class Points(NamedTuple):
         return self.planes[-1] if self.weighted else self.planes[0, :0]
 
     def rescaled(self, centers: np.ndarray | None = None) -> tuple["Points", Rescaling]:
-        """The points at sizes that are safe to square, and their rescaling, which suits `centers` too."""
-        if self.planes.itemsize == 4:  # Such planes are made only of moderate values.
+        """The points scaled so that they are safe to square, and the scaling used. It suits `centers` too."""
+        if self.planes.itemsize == 4:  # float32 planes are only ever made from moderate values.
             return self, UNSCALED
         rescaling = Rescaling.of(self.planes[: self.rows], self.size, centers)
         if rescaling is UNSCALED:
@@ -46,9 +46,10 @@ class Points(NamedTuple):
 
 
 def check_finite(rows: np.ndarray, count: int) -> float:
-    """The greatest magnitude among the first `count` of each row, copied from a user's points.
+    """Refuse NaN and infinity among the first `count` values of each row. Returns the greatest magnitude.
 
-    They were checked before the copy, but another thread may have changed them since.
+    The rows are a copy of a user's points. Those were checked before the copy, but another thread may have
+    changed them since.
     """
     largest = magnitude_range(rows, count)[1]
     if largest == np.inf:

@@ -13,8 +13,8 @@ class Rescaling:
     """Multiplies by powers of two, which is exact. For all but extreme values it does nothing.
 
     No one factor suits both ordinary values and, say, a no-data value of -1.8e308. So where the values leave
-    a gap of over 200 powers of two, those above it are brought down until that much is left. Beside them,
-    those below are lost in rounding either way, so no nearest centre or mean changes.
+    a gap of over 200 powers of two, those above the gap are scaled down until it is only 200. The small
+    values still vanish in rounding beside the large ones, so no nearest centre or mean changes.
     """
 
     __slots__ = ("_exponents",)
@@ -24,7 +24,7 @@ class Rescaling:
 
     @classmethod
     def of(cls, rows: np.ndarray, count: int, centers: np.ndarray | None = None) -> "Rescaling":
-        """For the first `count` of each of some C-contiguous `rows`, and for any `centers`."""
+        """The rescaling for the first `count` values of each C-contiguous row, and for any `centers`."""
         smallest, largest = magnitude_range(rows, count)
         if centers is not None:
             small, large = magnitude_range(np.array(centers, np.float64, order="C"), centers.shape[1])

@@ -13,13 +13,14 @@ from .survey import Tally, distinct_values, measure_windows, tally_classes, valu
 
 
 class Reservoir(NamedTuple):
-    """Each of `population` pixels is as likely as any other to be among the `rows`. All in the images' units.
+    """A sample in which each of `population` pixels is equally likely. Values are in the images' units.
 
     Attributes
     ----------
     rows : (pixels, 1 or 3, channels); values, and if denoising their local means and standard deviations
     recipe : the colour space, or the channels' ranges; None when there is no pixel
-    noise, windows : the root of the mean local variance of each channel, and how many pixels it is over
+    noise : for each channel, the root of the mean local variance
+    windows : how many pixels `noise` was averaged over
     distinct : up to k + 1 different values, which the sample may have missed
     whole : when k is 1, the mean of every pixel
     """
@@ -41,7 +42,7 @@ class Reservoir(NamedTuple):
         return np.clip(moved, np.minimum(values, means), np.maximum(values, means))
 
     def missed(self) -> np.ndarray:
-        """Values that occur, but not in the sample, if it has too few without them."""
+        """The values of `distinct` that the sample lacks, unless the sample has as many distinct values."""
         seen = _distinct(self.rows[:, 0], len(self.distinct))
         if len(seen) == len(self.distinct):
             return seen[:0]

@@ -37,7 +37,10 @@ def channel_ranges(pixels: Pixels) -> tuple[np.ndarray, np.ndarray]:
 def plain_recipe(
     pixels: Pixels, dtype: np.dtype, space: str, hue: str, max_value: float | None
 ) -> Recipe | None:
-    """As `colour_recipe`, but channels as they are get one too, from their ranges, if any pixel is kept."""
+    """The `colour_recipe`, or else a "native" recipe made from the channels' ranges.
+
+    Returns None if there is no colour recipe and no pixel is kept.
+    """
     if recipe := colour_recipe(pixels, dtype, space, hue, max_value):
         return recipe
     lows, highs = channel_ranges(pixels)
@@ -46,9 +49,9 @@ def plain_recipe(
 
 
 def distinct_values(pixels: Pixels, most: int) -> np.ndarray:
-    """The (values, channels) that occur, or any `most` of them."""
+    """The distinct pixel values, as (values, channels). The search stops once it has found `most`."""
     found, size = np.empty((most, pixels.depth)), 0
-    start, step = 0, 256  # A photograph has enough at once.
+    start, step = 0, 256  # A small first block, since a photograph has enough values in it.
     while start < pixels.size and size < most:
         size = note_distinct(*_channels(pixels, start, np.float64, step=step), found, size)
         start, step = start + step, _step(pixels)
@@ -65,7 +68,7 @@ def values_at(pixels: Pixels, positions: np.ndarray) -> np.ndarray:
 def measure_features(
     pixels: Pixels, own: Pixels, recipe: Recipe, positions: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The moments of the features, and planes with those of the pixels at these increasing positions."""
+    """The moments of the features, and planes of the features of the pixels at these increasing positions."""
     return _measure(pixels, own, recipe.fill, recipe.step, recipe.dims, recipe.dims, positions)
 
 
@@ -132,7 +135,7 @@ def tally_classes(pixels: Pixels, labels: np.ndarray, k: int) -> Tally:
     dtype = np.float32 if pixels.dtype.itemsize == 1 else np.float64
 
     def job(start: int, stop: int) -> Tally:
-        for scale in (1.0, 2.0**-32):  # The second only if sums overflow.
+        for scale in (1.0, 2.0**-32):  # The second scale is tried only if the sums overflow.
             pivots = np.full((k, pixels.depth), 0.0 if whole else np.nan, dtype)
             sums = class_sums(_channels(pixels, start, dtype, scale)[0], labels[start:stop], pivots)
             if whole or np.isfinite(sums).all():

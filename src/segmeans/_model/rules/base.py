@@ -29,7 +29,7 @@ class Rule:
         """Raise if this rule cannot take the image."""
 
     def label(self, pixels: Pixels, source: Source, labels: np.ndarray) -> np.ndarray:
-        """Fill flat `labels`, and return the counts of the one or more classes."""
+        """Fill flat `labels`, and return the size of each class. There is always at least one class."""
         raise NotImplementedError
 
     def renumbered(self, ids: np.ndarray, centers: np.ndarray) -> "Rule | None":
@@ -45,7 +45,7 @@ class Rule:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any], centers: np.ndarray) -> Self:
-        """Rebuild it for (k, channels) centres, checking all that kernels rely on."""
+        """Rebuild the rule for (k, channels) centres, checking everything that kernels rely on."""
         raise NotImplementedError
 
 

@@ -19,7 +19,7 @@ from .base import Rule, checked_within, stored_numbers
 
 
 class NearestCenter(Rule, name="nearest center"):
-    """A pixel's label is the nearest of the (k, dims) `anchors`: the centres, as it compares them."""
+    """A pixel's label is the nearest of the (k, dims) `anchors`, which are the centres' coordinates."""
 
     recipe: Recipe | None = None
 
@@ -41,7 +41,7 @@ class NearestCenter(Rule, name="nearest center"):
 
 
 class NearestFeature(NearestCenter, name="nearest feature"):
-    """The same, once a recipe has turned each pixel into features."""
+    """A recipe turns each pixel into features, and its label is the nearest of the centres' features."""
 
     recipe: Recipe
 
@@ -72,7 +72,7 @@ def label_nearest(
     """Fill flat `labels` with each pixel's nearest centre. Returns the counts and the squared error.
 
     A pixel farther than `within` from every centre is labelled as if it were left out. The error is NaN if
-    pixels that were taken to be finite are not.
+    the pixels are `assumed_finite` but are not finite.
     """
     k, dims = centers.shape
     if not k:  # As when every pixel came to be left out during a fit.
@@ -84,7 +84,8 @@ def label_nearest(
         stored = np.ascontiguousarray(centers[:, ::-1]) if pixels.layout.reversed else centers
         kernel = label_rgb if k <= MOST_CENTERS else label_rgb_by_grid
         cost = 0.1 + 0.025 * min(k, 64)
-        step = even_step(pixels.size, cost, 1 << 22, 4 if k <= MOST_CENTERS else 1)  # A slice builds a grid.
+        # With many centres each slice builds a grid of its own, so a thread gets just one slice.
+        step = even_step(pixels.size, cost, 1 << 22, 4 if k <= MOST_CENTERS else 1)
 
         def job(start: int, stop: int) -> tuple[np.ndarray, float]:
             counts, error = np.zeros(k, np.int64), 0.0
@@ -95,8 +96,10 @@ def label_nearest(
         # float32 is exact for bytes and centres on the grid, at distances under 256.
         dtype = np.float32 if recipe or exact else np.float64
         rescaling = UNSCALED if recipe or exact else Rescaling.of(np.array(centers), dims)
-        scaled, reach = np.array(rescaling.apply(centers)), rescaling.distance(within)
-        bands, block = pixels.bands, max((3 << 15) // dims // 64, 1) * 64
+        scaled = np.array(rescaling.apply(centers))
+        reach = rescaling.distance(within)
+        bands = pixels.bands
+        block = max((3 << 15) // dims // 64, 1) * 64
         step = block * min(max(pixels.size // (8 * block), 1), 8)
 
         def job(start: int, stop: int) -> tuple[np.ndarray, float]:

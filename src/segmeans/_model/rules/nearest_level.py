@@ -33,9 +33,11 @@ class NearestLevel(NearestCenter, name="nearest level"):
 def _intervals(centers: np.ndarray, within: float) -> tuple[np.ndarray, np.ndarray]:
     """Thresholds, and the label of each interval between them: -1 for those out of every centre's reach."""
     values, owners = np.unique(centers, return_index=True)
-    places, labels = list(map(Fraction, values.tolist())), owners.tolist()  # Exact, so that ties are too.
+    places = list(map(Fraction, values.tolist()))  # Exact fractions, so that rounding cannot decide a tie.
+    labels = owners.tolist()
     reach = Fraction(within) if within < math.inf else None
-    cuts, names = [], [] if reach is None else [-1]
+    cuts = []
+    names = [] if reach is None else [-1]
     for at, (place, label) in enumerate(zip(places, labels, strict=True)):
         if reach is not None and names[-1] == -1:
             cuts.append(_float_below(place - reach, or_equal=False))
@@ -50,7 +52,7 @@ def _intervals(centers: np.ndarray, within: float) -> tuple[np.ndarray, np.ndarr
 
 
 def _float_below(bound: Fraction, or_equal: bool) -> float:
-    """The greatest float below a bound. As a threshold, it parts the values just there."""
+    """The greatest float below `bound`, or equal to it if allowed. As a threshold, it cuts exactly there."""
     top = Fraction(np.finfo(np.float64).max)
     near = float(min(max(bound, -top), top))
     return near if near < bound or (or_equal and near == bound) else math.nextafter(near, -math.inf)

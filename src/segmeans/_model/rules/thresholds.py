@@ -49,7 +49,7 @@ class Thresholds(Rule, name="thresholds"):
 
 
 class GivenThresholds(Thresholds, name="given thresholds"):
-    """A user's own, which say nothing of centres, layout or scale: each image supplies those."""
+    """Thresholds that a user gave. They have no centres, layout or scale, so each image supplies those."""
 
     has_centers = False
 
@@ -62,7 +62,7 @@ def label_grey(
     An interval's label is its number, or else its entry in `names`, which has the labels' dtype.
     """
     size, cost = pixels.size, 0.025 * pixels.dtype.itemsize + 0.01 * min(thresholds.size, 64)
-    if size * cost < 100_000:  # Too quick for threads, and microseconds show.
+    if size * cost < 100_000:  # Too quick for threads, so save the microseconds of sharing it out.
         return _label_slice(pixels, thresholds, names, labels, 0, size)
     first, *rest = share_out(functools.partial(_label_slice, pixels, thresholds, names, labels), size, cost)
     return sum(rest, first)
