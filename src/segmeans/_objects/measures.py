@@ -9,7 +9,7 @@ import numpy as np
 from .._kernels.objects.measures import add_moments, add_positions, add_values
 from .._pixels import Pixels, read_pixels
 from .._rehearsal import Kind, StandIn, rehearse
-from .pieces import Pieces, find_pieces
+from .pieces import Pieces
 from .runs import Runs, read_runs, spell_out
 
 _SHRINK = 2.0**-560  # Times this, the squares of any floats add up without overflow.
@@ -88,7 +88,8 @@ def find_perimeters(pieces: Pieces, areas: np.ndarray) -> np.ndarray:
 
 def find_intensities(pieces: Pieces, pixels: Pixels) -> Intensities:
     """Of each piece's pixels, but for those left out. There are no medians."""
-    rehearse(_rehearsal, Kind(pixels.dtype))  # A blank mask would leave the kernel to a later frame.
+    # A blank mask would leave the kernel for a later frame to compile.
+    rehearse(_rehearsal, Kind(pixels.dtype), pieces.runs.values.dtype)
     found = _add_up(pieces, pixels, 1.0)
     overflowed = ~np.isfinite(found) & np.isfinite(found[1])
     if overflowed.any():  # Only those are scaled down, since that would round tiny values to zero.
@@ -96,8 +97,10 @@ def find_intensities(pieces: Pieces, pixels: Pixels) -> Intensities:
     return Intensities(*found)
 
 
-def _rehearsal(stand_in: StandIn) -> None:
-    _add_up(find_pieces(read_runs(stand_in.mask), 1), read_pixels(stand_in.image), 1.0)
+def _rehearsal(stand_in: StandIn, mask_dtype: np.dtype) -> None:
+    runs = read_runs(stand_in.mask.astype(mask_dtype))
+    one_piece = Pieces(runs, np.zeros(runs.starts.size, np.int32), 1)
+    _add_up(one_piece, read_pixels(stand_in.image), 1.0)
 
 
 def _add_up(pieces: Pieces, pixels: Pixels, factor: float) -> np.ndarray:
