@@ -105,6 +105,13 @@ def test_an_object_beside_a_masked_entry_is_on_the_edge(mask, fill_holes):
     assert_array_equal(found.on_edge, np.isin(np.arange(1, found.n + 1), found.labels[near]))
 
 
+def test_closing_over_part_of_a_masked_row_leaves_the_rest_an_edge():
+    mask, left_out = np.zeros((13, 20), bool), np.zeros((13, 20), bool)
+    mask[3:10, 3:8] = mask[3:6, 12:17] = left_out[6] = True
+    found = sm.objects(np.ma.array(mask, mask=left_out), closing=1)
+    assert (found.areas.tolist(), found.on_edge.tolist()) == ([33, 15], [True, True])
+
+
 def test_many_objects():
     mask = np.zeros((520, 520), bool)
     mask[::2, ::2] = True

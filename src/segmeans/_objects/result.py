@@ -128,8 +128,9 @@ class Objects:
         """Whether each object touches the image's border or a pixel left out, and so may be cut off."""
         cut_off = on_edge(self._positions.boxes, self._shape)
         if self._left_out is not None:
-            in_filled_hole = self._pieces.runs.meet(*self._left_out.flat_ranges())
-            cut_off |= beside(self._pieces, self._left_out.take(np.flatnonzero(~in_filled_hole)))
+            # Filling holes and closing can make some of those pixels part of an object.
+            outside, _ = self._left_out.shared_with(self._pieces.runs.inverted())
+            cut_off |= beside(self._pieces, outside)
         return cut_off
 
     @property
