@@ -47,6 +47,30 @@ def test_odd_names(ok, names, channel, endings):
     assert Path("t.csv").read_bytes().startswith(codecs.BOM_UTF8) != channel.isascii()
 
 
+def test_the_name_of_a_colour_picture_is_not_that_of_its_red(ok):
+    pixels = np.dstack([blocks(), blocks(light=20), blocks(light=20)])
+    tifffile.imwrite("in.ome.tif", pixels, metadata={"axes": "YXS", "Channel": {"Name": ["Brightfield"]}})
+    assert "bands" not in ok("in.ome.tif", "--channel", "red", "--objects", "t.csv")
+    assert column("intensity_mean-0") == [200] * 3
+
+
+@pytest.mark.parametrize(("labels", "ending"), [(["GFP", "DAPI"] * 2, "DAPI"), (list("abcd"), "1")])
+def test_labels_that_repeat_in_each_slice_name_a_hyperstacks_channels(ok, labels, ending):
+    stack = np.stack([[blocks(light=20), blocks()]] * 2)
+    tifffile.imwrite("in.tif", stack, imagej=True, metadata={"axes": "ZCYX", "Labels": labels})
+    ok("in.tif", "--channel", ending, "--objects", "t.csv")
+    assert column(f"intensity_mean-{ending}") == [200] * 3
+
+
+def test_the_overview_of_a_large_image_marks_every_small_object(ok):
+    pixels = np.zeros((40, 3000), np.uint8)
+    pixels[20, 50::97] = 200
+    Image.fromarray(pixels).save("in.png")
+    assert ok("in.png", "--objects", "t.csv", "--overview", "o.png")["objects"] == 31
+    original = read("o.png")[40:47, 16:576]
+    assert np.count_nonzero(np.ptp(original, axis=2)) == 31
+
+
 def test_a_channel_that_is_not_chosen_or_not_there_gets_a_list(cli):
     well(), well("twice.ome.tif", "aa")
     assert cli("in.ome.tif", "--foreground").failed("--channel", "0 (GFP), 1 (DAPI)")
@@ -69,6 +93,14 @@ def test_a_shared_model_and_a_video_take_the_channel(cli, ok):
     for channel, count in ("red", 0), ("green", 3):
         assert ok("in.mkv", "--channel", channel, "--objects", "t.csv", "--force")["objects"] == count
     assert column("intensity_mean-0") == [20] * 3
+
+
+def test_a_palette_counts_the_same_class_in_one_deep_file_and_in_several(cli):
+    for name in "a.tif", "b.tif":
+        tifffile.imwrite(name, np.dstack([blocks()] * 3) * np.uint16(257), photometric="rgb")
+    words = "--channel", "red", "--palette", "#000000,#c8c8c8", "--objects", "t.csv"
+    assert cli("a.tif", "b.tif", *words).status == 0
+    assert column("area") == [12, 1, 24] * 2
 
 
 def test_what_is_missing_from_the_whole_pixel_is_left_out(ok):

@@ -47,9 +47,9 @@ def draw_overview(
         panel = panel.resize(size, Image.Resampling.NEAREST if scale > 1 else Image.Resampling.BOX)
         shown = np.array(Image.alpha_composite(_checkers(size), panel).convert("RGB"))
         if column and classes.boxes is not None:  # Neighbouring regions can be of one colour.
-            outline_regions(shown, _resized(result.labels[thin], size), _ACCENT)
+            outline_regions(shown, _resized(result.labels, size), _ACCENT)
         if objects is not None:
-            outline_objects(shown, _resized(objects[thin], size))
+            outline_objects(shown, _resized(objects, size))
         sheet.paste(Image.fromarray(shown), (left, _MARGIN + _LINE))
         draw.text((left, _MARGIN), title, _INK)
 
@@ -73,7 +73,12 @@ def _window(page: Page, values: np.ndarray, centers: np.ndarray) -> Window:
 
 
 def _resized(labels: np.ndarray, size: tuple[int, int]) -> np.ndarray:
-    return np.asarray(Image.fromarray(labels.astype(np.int32)).resize(size, Image.Resampling.NEAREST))
+    """Each new pixel has the largest label that it covers, so that small objects are not skipped."""
+    for axis, length in (1, size[0]), (0, size[1]):
+        step = labels.shape[axis] / length
+        starts = np.arange(length) * step + min(step, 1) / 2
+        labels = np.maximum.reduceat(labels, starts.astype(np.intp), axis)
+    return labels
 
 
 def _checkers(size: tuple[int, int]) -> Image.Image:

@@ -102,6 +102,7 @@ class Settings:
         The palette may come from --palette or from a saved model. It is not scaled for 16-bit grey, which
         may hold counts that have no value for white.
         """
+        page = page.whole or page
         if not (self.model and self.model.method == "centers" and page.colour):
             return self
         classifier = self.model._classifier

@@ -24,13 +24,18 @@ def calibration(block: Any, channels: int) -> dict[str, Any]:
     }
     scale = None
     if (ome := ome_pixels(block)) is not None:
-        names = {str(i): one.get("Name") for i, one in enumerate(ome.findall("{*}Channel"))}
+        described = ome.findall("{*}Channel")
+        # One of OME's channels can be a whole colour picture, and its name is not that of the red samples.
+        if tags.samplesperpixel == 1 or len(described) == channels:
+            names = {str(i): one.get("Name") for i, one in enumerate(described)}
         scale = read_ome(ome)
     elif imagej := tags.parent.imagej_metadata:
         scale = read_imagej(imagej, tags)
-        labels = imagej.get("Labels")  # One for each plane.
-        if "C" in block.axes and isinstance(labels, list) and len(labels) == channels:
-            names = {str(i): label.partition("\n")[0] for i, label in enumerate(labels)}
+        labels = imagej.get("Labels")  # One for each plane. The channel changes from each to the next.
+        if "C" in block.axes and isinstance(labels, list):
+            titles = [label.partition("\n")[0] for label in labels]
+            if titles == titles[:channels] * (len(titles) // channels):
+                names = {str(i): title for i, title in enumerate(titles[:channels])}
     notes = ElementTree.Element("GDALMetadata")
     notes.extend(items)
     return {
