@@ -10,7 +10,6 @@ from PIL import Image
 from skimage import data
 
 import segmeans as sm
-from segmeans._foreground import background, canvas, driver, edges, pieces, polarity, thresholds
 from tests.foreground.scenes import discs, letters, noisy, page
 
 PAGE = data.page()

@@ -1,3 +1,3 @@
-"""What stands out from its surroundings: a canvas, its edges, a surface of thresholds, and the pieces cut."""
+"""What stands out from its surroundings: a summary of cells, a small network on them, and a cut."""
 
 from .driver import foreground

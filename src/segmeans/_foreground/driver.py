@@ -1,40 +1,46 @@
 """The steps from an image to its mask."""
 
-import functools
 from typing import Any
 
 import numpy as np
 
-from .._arguments import choice
-from .._kernels.foreground.canvas import MARGIN
+from .._arguments import choice, real_number
+from .._kernels.foreground.strips import LIMIT
 from .._objects.runs import MOST
 from .._pixels import check_out, read_pixels
-from .background import find_frame
-from .canvas import Canvases, make_canvases
-from .edges import find_edges, measure_edges
-from .pieces import fill_plane
-from .polarity import stands_bright
+from .cells import summarise
+from .contrast import strong_pieces
+from .drawn import ink_on_nothing, mark_value, two_values
+from .pieces import cut_plane
+from .strips import ImagePlanes
+from .survey import survey
 
 
 def foreground(
     image: Any,
     *,
     polarity: str = "auto",
+    size: float | None = None,
+    min_contrast: float | None = None,
     mask: Any = None,
     nodata: Any = None,
     channel_axis: Any = "auto",
     channels: str | None = None,
     out: np.ndarray | None = None,
 ) -> np.ndarray:
-    """Find what stands out from its own surroundings, however they are lit: ink, nuclei, parts on a belt.
+    """Find what stands out from its own surroundings: ink, nuclei, parts on a belt.
 
     Parameters
     ----------
     image : array_like or Pillow image
         Grey or colour, in any real dtype and range. It is never written. The planes of a volume share one
-        polarity and one measure of noise, and each has its own background.
+        polarity, and each is judged with its neighbours.
     polarity : "auto", "dark" or "bright"
         Whether the foreground is darker or brighter than its surroundings.
+    size : float, optional
+        About how many pixels wide the things are. It settles whether a cell or the specks in it are meant.
+    min_contrast : float, optional
+        In the image's units. A thing that differs less than this from its surroundings is background.
     mask, nodata, channel_axis, channels
         As in `segment`. Pixels left out are False, and their values sway nothing.
     out : ndarray of bool, optional
@@ -54,6 +60,9 @@ def foreground(
     120
     """
     choice("polarity", polarity, ("auto", "dark", "bright"))
+    if size is not None:
+        size = real_number("size", size, 1, MOST)
+    least = 0.0 if min_contrast is None else real_number("min_contrast", min_contrast, 0, np.finfo(float).max)
     pixels = read_pixels(image, mask, nodata, channel_axis, channels)
     if max(pixels.shape[-2:]) > MOST // 2:
         raise ValueError(f"image has shape {pixels.shape}; pass sides of at most {MOST // 2:,} pixels")
@@ -61,24 +70,24 @@ def foreground(
         out = np.empty(pixels.shape, bool)
     else:
         check_out(out, pixels.shape, bool, *pixels.inputs)
-    if not pixels.size:
-        return out
-    _load_kernels()
-    edges = find_edges(make_canvases(pixels.shifted(pixels.find_origin())))
-    canvases = edges.sizes[0]
-    bright = stands_bright(edges) if polarity == "auto" else polarity == "bright"
-    planes = np.atleast_2d(np.asarray(out).view(np.uint8))
-    for plane, index in enumerate(np.ndindex(planes.shape[:-2])):
-        fill_plane(edges, plane, bright, planes[index].reshape(canvases.height, canvases.width))
+    if pixels.size:
+        _fill(np.asarray(out), ImagePlanes(pixels.shifted(pixels.find_origin())), polarity, size, least)
     return out
 
 
-@functools.cache
-def _load_kernels() -> None:
-    """Take every optional step once, so that no later frame of a video waits for the compiler."""
-    canvases = Canvases.blank(1, 16, 16)
-    canvases.planes[0, :16, MARGIN:-MARGIN] = np.eye(16) * 1000
-    edges = measure_edges((canvases.despeckled(), canvases.halved()), 1.0)
-    fill_plane(edges._replace(split=2.0, typical=4.0, width=3.0), 0, True, np.empty((16, 16), np.uint8))
-    raised = np.ones((2, 2), np.float32)
-    find_frame(raised, raised, 0.0)
+def _fill(out: np.ndarray, planes: ImagePlanes, polarity: str, size: float | None, least: float) -> None:
+    if (colour := ink_on_nothing(planes)) is not None:
+        mark_value(planes.pixels, colour, out)
+        return
+    surveyed = survey(summarise(planes), polarity, size)
+    if values := two_values(planes):
+        low, high = values
+        wanted = high if surveyed.bright else low
+        mark_value(planes.pixels, wanted if high - low >= least else np.nan, out)
+        return
+    masks = np.atleast_2d(out.view(np.uint8))
+    for plane, index in enumerate(np.ndindex(masks.shape[:-2])):
+        pieces = cut_plane(planes, plane, surveyed.rules(plane))
+        if least:
+            pieces = strong_pieces(pieces, planes, plane, min(least * planes.gain, 4 * LIMIT))
+        pieces.renamed(np.zeros(pieces.total, int)).paint(masks[index].reshape(planes.height, planes.width))

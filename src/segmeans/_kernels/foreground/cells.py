@@ -1,81 +1,168 @@
-"""What each cell of 8×8 pixels of a canvas holds."""
+"""The summary of each cell of a plane, and the features that the network sees of it.
+
+A summary is a grid, as `layers` describes them, with `STATISTICS` maps for each layer of the strips.
+"""
 
 import numpy as np
 
-from ..runtime.arrays import empty
 from ..runtime.compile import helper, kernel
-from ..runtime.vector import Vector, cast, every, fma, load, maximum, splat, sqrt, store, where
-from .canvas import LANES, MARGIN, TOP, row_start, smooth_row
+from ..runtime.vector import Vector, absolute, as_integers, cast, every, load, maximum, minimum, splat, store, where
+from .layers import PAD
+from .strips import HALO, LANES, MARGIN
 
-CELL = 8
+CELL = 4  # Pixels along the side of the smallest cells.
+
+# The maps of a summary. The first five are sums over the pixels kept, and the last two are maxima.
+COUNT = 0
+VALUES = 1
+GRAIN = 2  # How far the pixels lie from their blur.
+SLOPE = 3  # Of the blur, across plus down.
+TURN = 4  # How far the blur's contours curve round what is brighter, less how far round what is darker.
+HIGH = 5  # The greatest of the blur.
+DEEP = 6  # The greatest of its negative.
+STATISTICS = 7
+NOTHING = -1e9  # The maxima of an empty cell.
+
+FEATURES = 12
+ODD = 8  # So many of the features change their sign in the negative image. The rest stay as they are.
 
 
 @helper
-def _sum(values: Vector) -> Vector:
-    """Of each of the two cells."""
-    four = every(values, 0, 2) + every(values, 1, 2)
-    two = every(four, 0, 2) + every(four, 1, 2)
-    return every(two, 0, 2) + every(two, 1, 2)
+def _sum_cells(columns: Vector) -> Vector:
+    pairs = every(columns, 0, 2) + every(columns, 1, 2)
+    return every(pairs, 0, 2) + every(pairs, 1, 2)
 
 
 @helper
-def _most(values: Vector) -> Vector:
-    four = maximum(every(values, 0, 2), every(values, 1, 2))
-    two = maximum(every(four, 0, 2), every(four, 1, 2))
-    return maximum(every(two, 0, 2), every(two, 1, 2))
+def _greatest_of_cells(columns: Vector) -> Vector:
+    pairs = maximum(every(columns, 0, 2), every(columns, 1, 2))
+    return maximum(every(pairs, 0, 2), every(pairs, 1, 2))
 
 
 @helper
-def _measure_pair(
-    canvas: np.ndarray, smooth: np.ndarray, starts: np.ndarray, column: int, out: np.ndarray
-) -> None:
-    """Two cells side by side, whose rows have these `starts` in the canvas."""
-    x, stride, width = MARGIN + column * CELL, smooth.shape[1], out.shape[1]
-    depths = highs = counts = splat(0, np.int16, LANES)
-    sums = steepest = weights = levels = squares = splat(0, np.float32, LANES)
-    for line in range(CELL - 1, -1, -1):
-        at, kept = (line + 1) * stride + x, load(canvas, starts[line] + x, LANES) >= 0
-        keep = where(kept, splat(-1, np.int16, LANES), 0)
-        values = load(smooth, at, LANES) & keep
-        across = cast((load(smooth, at + 1, LANES) - load(smooth, at - 1, LANES)) & keep, np.float32)
-        down = cast((load(smooth, at + stride, LANES) - load(smooth, at - stride, LANES)) & keep, np.float32)
-        squares, real = fma(across, across, down * down), cast(values, np.float32)
-        depths, highs = maximum(depths, (values ^ TOP) & keep), maximum(highs, values)
-        counts, sums = counts - keep, sums + real
-        steepest, weights, levels = maximum(steepest, squares), weights + squares, fma(squares, real, levels)
-    count, weight = cast(_sum(counts), np.float32), _sum(weights)
-    means = where(count > 0, _sum(sums) / count, -1)
-    corners = every(load(canvas, starts[0] + x, LANES), 0, CELL)
-    store(out, column, TOP - _most(depths))
-    store(out, width + column, _most(highs))
-    store(out, 2 * width + column, means)
-    store(out, 3 * width + column, sqrt(_most(steepest)) * 0.5)
-    store(out, 4 * width + column, where(weight > 0, _sum(levels) / weight, means))
-    store(out, 5 * width + column, where(corners >= 0, sqrt(every(squares, 0, CELL)) * 0.5, -1))
+def _turn(a: Vector, b: Vector, c: Vector, d: Vector) -> Vector:
+    """Of a square of four values, how far the greatest stands out, less how far the least does.
+
+    Summed round a bright shape of any size, this is four times its contrast. A dark shape gives the negative.
+    """
+    extremes = maximum(maximum(a, b), maximum(c, d)) + minimum(minimum(a, b), minimum(c, d))
+    return extremes + extremes - ((a + b) + (c + d))
 
 
 @kernel
-def measure_cells(canvas: np.ndarray, first: int, last: int, cells: np.ndarray) -> None:
-    """Fill rows `first` to `last` of float32 (6, rows, columns) `cells`, from the blurred canvas.
+def summarise_cells(strip: np.ndarray, blurred: np.ndarray, top: int, summary: np.ndarray) -> None:
+    """Write the cells of one layer of a strip, (rows, stride), to the rows of `summary` from `top` on."""
+    rows, stride = strip.shape
+    size = summary.shape[1] * summary.shape[2]
+    for y in range((rows - 2 * HALO) // CELL):
+        for x in range(0, stride - 2 * MARGIN, LANES):
+            count = values = grain = slope = turn = splat(0, np.float32, LANES)
+            high = deep = splat(NOTHING, np.float32, LANES)
+            for row in range(CELL):
+                at = (HALO + y * CELL + row) * stride + MARGIN + x
+                pixels, blur = load(strip, at, LANES), load(blurred, at, LANES)
+                right, below = load(blurred, at + 1, LANES), load(blurred, at + stride, LANES)
+                across = absolute(right - load(blurred, at - 1, LANES))
+                down = absolute(below - load(blurred, at - stride, LANES))
+                kept = pixels == pixels
+                count = where(kept, count + 1, count)
+                values = values + where(kept, pixels, 0)
+                grain = grain + where(kept, absolute(pixels - blur), 0)
+                slope = slope + where(kept, across + down, 0)
+                turn = turn + where(kept, _turn(blur, right, below, load(blurred, at + stride + 1, LANES)), 0)
+                high = maximum(where(kept, blur, NOTHING), high)
+                deep = maximum(where(kept, 0 - blur, NOTHING), deep)
+            to = (PAD + top + y) * summary.shape[2] + x // CELL
+            store(summary, COUNT * size + to, _sum_cells(count))
+            store(summary, VALUES * size + to, _sum_cells(values))
+            store(summary, GRAIN * size + to, _sum_cells(grain))
+            store(summary, SLOPE * size + to, _sum_cells(slope))
+            store(summary, TURN * size + to, _sum_cells(turn))
+            store(summary, HIGH * size + to, _greatest_of_cells(high))
+            store(summary, DEEP * size + to, _greatest_of_cells(deep))
 
-    The six are the least, greatest and mean value; the steepest slope, in levels a pixel; the level at which
-    the edges lie, which is the mean weighted by the squared slope; and the slope at the first pixel.
-    The mean of nothing but gaps is -1, and so is the slope at a gap.
+
+@helper
+def _squashed(values: Vector) -> Vector:
+    """About log2(1 + |values|) / 4, with their sign. A float's bits are its logarithm, exact at powers of 2."""
+    size = cast(as_integers(absolute(values) + 1) - (127 << 23), np.float32) * 2.0**-25
+    return where(values < 0, 0 - size, size)
+
+
+@helper
+def _sum_around(summary: np.ndarray, at: int) -> Vector:
+    sums = splat(0, np.float32, LANES)
+    for tap in range(9):
+        sums = sums + load(summary, at + (tap // 3 - 1) * summary.shape[2] + tap % 3 - 1, LANES)
+    return sums
+
+
+@helper
+def _greatest_around(summary: np.ndarray, at: int) -> Vector:
+    greatest = splat(NOTHING, np.float32, LANES)
+    for tap in range(9):
+        greatest = maximum(load(summary, at + (tap // 3 - 1) * summary.shape[2] + tap % 3 - 1, LANES), greatest)
+    return greatest
+
+
+@helper
+def _mean_or(summary: np.ndarray, at: int, otherwise: Vector) -> Vector:
+    count = load(summary, at, LANES)
+    sums = load(summary, VALUES * summary.shape[1] * summary.shape[2] + at, LANES)
+    return where(count > 0, sums / count, otherwise)
+
+
+@helper
+def _turn_around(summary: np.ndarray, at: int, mean: Vector) -> Vector:
+    """The `_turn` of the cells' means, over the four squares that hold this cell."""
+    turn = splat(0, np.float32, LANES)
+    for down in range(-summary.shape[2], summary.shape[2] + 1, 2 * summary.shape[2]):
+        over = _mean_or(summary, at + down, mean)
+        for across in range(-1, 2, 2):
+            beside, corner = _mean_or(summary, at + across, mean), _mean_or(summary, at + down + across, mean)
+            turn = turn + _turn(mean, over, beside, corner)
+    return turn
+
+
+@kernel
+def describe_cells(
+    summary: np.ndarray, noise: float, top: int, features: np.ndarray, frames: np.ndarray
+) -> None:
+    """Fill the grids `features` and `frames` with the rows of `summary` from `top` on. Empty cells get 0.
+
+    A cell's frame is the 3×3 cells around it. The two maps of `frames` are its mean, and one over its range,
+    which is widened by the noise. Features are measured against either that range or the noise.
     """
-    stride, columns = canvas.shape[1], cells.shape[2]
-    spare, smooth = empty(stride, np.int16), empty((CELL + 2, stride), np.int16)
-    starts, found = empty(CELL, np.int64), empty((6, columns + 1), np.float32)
-    for row in range(first, last):
-        for line in range(CELL + 2):
-            if line < 2 and row > first:  # The last two rows of one band are the first two of the next.
-                for x in range(0, stride, LANES):
-                    store(smooth, line * stride + x, load(smooth, (line + CELL) * stride + x, LANES))
-            else:
-                smooth_row(canvas, row * CELL + line - 1, spare, smooth, line * stride)
-        for line in range(CELL):
-            starts[line] = row_start(canvas, row * CELL + line)
-        for column in range(0, columns, 2):
-            _measure_pair(canvas, smooth, starts, column, found)
-        for kind in range(6):
-            for column in range(columns):
-                cells[kind, row, column] = found[kind, column]
+    _, rows, stride = summary.shape
+    size, out = rows * stride, features.shape[1] * stride
+    per_noise = 1 / noise
+    for to in range(PAD * stride, out - PAD * stride, LANES):
+        at = to + top * stride
+        count = load(summary, COUNT * size + at, LANES)
+        kept = count > 0
+        share = where(kept, 1 / count, 0)
+        mean = load(summary, VALUES * size + at, LANES) * share
+        grain = load(summary, GRAIN * size + at, LANES) * share
+        slope = load(summary, SLOPE * size + at, LANES) * share
+        high = where(kept, load(summary, HIGH * size + at, LANES), 0)
+        low = where(kept, 0 - load(summary, DEEP * size + at, LANES), 0)
+        around = _sum_around(summary, VALUES * size + at) / _sum_around(summary, COUNT * size + at)
+        around = where(kept, around, 0)
+        highest = _greatest_around(summary, HIGH * size + at)
+        lowest = 0 - _greatest_around(summary, DEEP * size + at)
+        per_range = where(kept, 1 / (highest - lowest + 2 * noise), 0)
+        lean = _squashed((high - mean) * per_noise) - _squashed((mean - low) * per_noise)
+        store(features, to, (mean - around) * per_range * 4)
+        store(features, to + out, (high + low - around - around) * per_range * 2)
+        store(features, to + 2 * out, (highest + lowest - around - around) * per_range * 3)
+        store(features, to + 3 * out, _squashed((mean - around) * per_noise) * 2)
+        store(features, to + 4 * out, _squashed(mean * per_noise))
+        store(features, to + 5 * out, lean * 3)
+        store(features, to + 6 * out, _squashed(load(summary, TURN * size + at, LANES) * per_range * 4) * 2)
+        store(features, to + 7 * out, _turn_around(summary, at, mean) * per_range * 2)
+        store(features, to + 8 * out, (high - low) * per_range * 2)
+        store(features, to + 9 * out, _squashed((high - low) * per_noise))
+        store(features, to + 10 * out, _squashed(grain * per_noise * 4))
+        store(features, to + 11 * out, _squashed(slope * per_noise * 2))
+        store(frames, to, around)
+        store(frames, to + out, per_range)

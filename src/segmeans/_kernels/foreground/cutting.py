@@ -1,96 +1,109 @@
-"""From a surface of thresholds to a mask, and how steep the canvas is along that mask's outline."""
+"""From the network's rules to a mask.
+
+A cell's rule gives a pixel the score ``offset + sharp * pixel + soft * blur + hue * colour``, and the pixel is
+foreground if that is above 0. A grid of rules has those four maps, and is enlarged bilinearly to the pixels.
+"""
 
 import numpy as np
 
-from ..runtime.arrays import empty, flattened, zeros
+from ..runtime.arrays import empty, zeros
 from ..runtime.compile import helper, kernel
-from ..runtime.vector import cast, fma, iota, load, store
-from .canvas import LANES, MARGIN, row_start, smooth_row
+from ..runtime.vector import Vector, cast, fma, iota, load, minimum, splat, store, total, where
 from .cells import CELL
+from .layers import PAD, interleaved
+from .strips import HALO, LANES, MARGIN
+
+OFFSET, SHARP, SOFT, HUE = 0, 1, 2, 3
+# What the network's outputs are multiplied by, so that useful ones are near 1.
+OFFSET_GAIN, SLOPE_GAIN = 4.0, 12.0
+_SUREST = 8.0  # A higher score than this adds no confidence.
+SURE = 255  # The confidence of such a score.
+
+
+@kernel
+def settle_rules(rules: np.ndarray, frames: np.ndarray, sign: float) -> None:
+    """Turn the network's outputs, which are relative to each cell's frame, into rules for the pixels.
+
+    `frames` has the grid of `describe_cells` for each layer. `sign` is -1 if the network saw the negative.
+    """
+    size = rules.shape[1] * rules.shape[2]
+    for at in range(0, size, LANES):
+        per_range = load(frames, size + at, LANES)
+        sharp = load(rules, SHARP * size + at, LANES) * per_range * (sign * SLOPE_GAIN)
+        soft = (load(rules, SOFT * size + at, LANES) + 1) * per_range * (sign * SLOPE_GAIN)
+        offset = load(rules, at, LANES) * OFFSET_GAIN - (sharp + soft) * load(frames, at, LANES)
+        hue = splat(0, np.float32, LANES)
+        if frames.shape[0] > 1:
+            hue = load(rules, HUE * size + at, LANES) * load(frames, 3 * size + at, LANES) * SLOPE_GAIN
+            offset = offset - hue * load(frames, 2 * size + at, LANES)
+        store(rules, at, offset)
+        store(rules, SHARP * size + at, sharp)
+        store(rules, SOFT * size + at, soft)
+        store(rules, HUE * size + at, hue)
 
 
 @helper
-def _stretch_row(grid: np.ndarray, row: int, out: np.ndarray) -> None:
-    """A row of cells at full width, where pixel x is ``out[x + CELL // 2]``."""
-    rows, columns = grid.shape
-    y, shares = min(max(row, 0), rows - 1), (cast(iota(CELL), np.float32) + 0.5) * (1 / CELL)
-    for x in range(out.size // CELL):
-        left, right = grid[y, min(max(x - 1, 0), columns - 1)], grid[y, min(x, columns - 1)]
-        store(out, x * CELL, fma(shares, right - left, left))
+def _stretch_row(rules: np.ndarray, row: int, maps: int, out: np.ndarray, slot: int) -> None:
+    """Enlarge one row of the first `maps` of the rules to the pixels' width, into ``out[slot]``."""
+    width = out.shape[2]
+    for each in range(maps):
+        first = (each * rules.shape[1] + PAD + row) * rules.shape[2]
+        to = (slot * out.shape[1] + each) * width
+        for x in range(0, width // CELL, 8):
+            own = load(rules, first + x, 8)
+            left, right = load(rules, first + x - 1, 8) - own, load(rules, first + x + 1, 8) - own
+            even = interleaved(fma(left, 0.375, own), fma(right, 0.125, own))
+            odd = interleaved(fma(left, 0.125, own), fma(right, 0.375, own))
+            store(out, to + CELL * x, interleaved(even, odd))
+
+
+@helper
+def _between(rows: np.ndarray, upper: int, lower: int, share: float) -> Vector:
+    above = load(rows, upper, LANES)
+    return fma(load(rows, lower, LANES) - above, share, above)
 
 
 @kernel
-def cut(
-    canvas: np.ndarray, thresholds: np.ndarray, sign: float, sharp: float, top: int, bottom: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """Where `sign` times rows `top` to `bottom` exceeds the cells' `thresholds`, enlarged bilinearly.
+def cut(strip: np.ndarray, blurred: np.ndarray, rules: np.ndarray, top: int, rows: int) -> np.ndarray:
+    """The confidence of each pixel in the first `rows` of a strip: 0 for background, and up to `SURE`.
 
-    What is compared is `sharp` parts of the canvas itself, and the rest its blur. Gives the mask as uint8,
-    as wide as the canvas without its margins; and the blur, from the row before `top` to the row `bottom`.
+    The strip starts at row `top` of the rules. The result is uint8, as wide as the strip without its margins.
     """
-    stride = canvas.shape[1]
-    width, spare = stride - 2 * MARGIN, empty(stride, np.int16)
-    mask, smooth = empty((bottom - top, width), np.uint8), empty((bottom - top + 2, stride), np.int16)
-    upper, lower = empty(width + CELL, np.float32), empty(width + CELL, np.float32)
-    own, blurred = np.float32(sign * sharp), np.float32(sign * (1 - sharp))
-    for line in range(bottom - top + 2):
-        smooth_row(canvas, top + line - 1, spare, smooth, line * stride)
-    for y in range(top, bottom):
-        row, part = divmod(y + CELL // 2, CELL)
-        if y == top or part == 0:
-            _stretch_row(thresholds, row - 1, upper)
-            _stretch_row(thresholds, row, lower)
-        share, line = np.float32((part + 0.5) / CELL), y - top
+    layers, height, stride = strip.shape
+    width, maps = stride - 2 * MARGIN, HUE + layers - 1
+    span = (width + 31) // 32 * 32
+    stretched, confidence = empty((2, 4, span), np.float32), empty((rows, width), np.uint8)
+    _stretch_row(rules, top - 1, maps, stretched, 0)
+    for y in range(rows):
+        below, part = divmod(y + CELL // 2, CELL)
+        if y == 0 or part == 0:
+            _stretch_row(rules, top + below, maps, stretched, (below + 1) % 2)
+        upper, lower = below % 2 * 4 * span, (below + 1) % 2 * 4 * span
+        share = np.float32((part + 0.5) / CELL)
         for x in range(0, width, LANES):
-            pixels = load(canvas, y * stride + MARGIN + x, LANES)
-            blur = load(smooth, (line + 1) * stride + MARGIN + x, LANES)
-            values = fma(cast(pixels, np.float32), own, cast(blur, np.float32) * blurred)
-            above = load(upper, x + CELL // 2, LANES)
-            limits = fma(load(lower, x + CELL // 2, LANES) - above, share, above)
-            store(mask, line * width + x, (values > limits) & (pixels >= 0))
-    return mask, smooth
+            at, a, b = (HALO + y) * stride + MARGIN + x, upper + x, lower + x
+            score = _between(stretched, a, b, share)
+            sharp = _between(stretched, a + SHARP * span, b + SHARP * span, share)
+            soft = _between(stretched, a + SOFT * span, b + SOFT * span, share)
+            score = fma(load(strip, at, LANES), sharp, fma(load(blurred, at, LANES), soft, score))
+            if layers > 1:
+                hue = _between(stretched, a + HUE * span, b + HUE * span, share)
+                colour = load(strip, at + height * stride, LANES) + load(blurred, at + height * stride, LANES)
+                score = fma(colour * 0.5, hue, score)
+            sure = minimum(fma(score, SURE / _SUREST, 1), SURE)
+            store(confidence, y * width + x, cast(where(score > 0, sure, 0), np.int32))
+    return confidence
 
 
 @kernel
-def end_slopes(
-    canvas: np.ndarray, smooth: np.ndarray, gains: np.ndarray, top: int, runs: tuple
-) -> np.ndarray:
-    """For each run of a mask from `cut`: the summed squared slope at its ends, and how many ends those are.
-
-    An end at a gap is no edge, and does not count. Each slope is multiplied by its cell's `gains`.
-    """
-    firsts, starts, stops = runs
-    out, stride = empty((starts.size, 2), np.float32), np.uint64(canvas.shape[1])
-    pixels, blur, one = flattened(canvas), flattened(smooth), np.uint64(1)
-    for line in range(firsts.size - 1):
-        here, origin = np.uint64(line + 1) * stride, np.uint64(row_start(canvas, top + line))
-        row = gains[(top + line) // CELL]
-        for run in range(np.uint64(firsts[line]), np.uint64(firsts[line + 1])):
-            slopes = count = np.float32(0)
-            for end in (starts[run], stops[run]):
-                x = np.uint64(MARGIN + end)
-                at = here + x
-                across = np.float32(blur[at] - blur[at - one])
-                below, above = at + stride, at - stride
-                down = np.float32(blur[below] + blur[below - one] - blur[above] - blur[above - one])
-                real = np.float32((pixels[origin + x] | pixels[origin + x - one]) >= 0)
-                slopes += real * (across * across + down * down * np.float32(1 / 16))
-                count += real
-            gain = row[np.uint64(starts[run]) // np.uint64(CELL)]
-            out[run, 0], out[run, 1] = slopes * gain * gain, count
-    return out
-
-
-@kernel
-def sum_pieces(
-    names: np.ndarray, starts: np.ndarray, stops: np.ndarray, ends: np.ndarray, total: int
-) -> np.ndarray:
-    """For each piece, the sums of both columns of `ends`, its area and its number of runs."""
-    sums = zeros((total, 4), np.float64)
-    for run in range(names.size):
-        name = np.uint64(names[run])
-        sums[name, 0] += ends[run, 0]
-        sums[name, 1] += ends[run, 1]
-        sums[name, 2] += stops[run] - starts[run]
-        sums[name, 3] += 1
+def sum_runs(confidence: np.ndarray, firsts: np.ndarray, starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
+    """The summed confidence of each run. Rows are a multiple of `LANES` long."""
+    sums, last = zeros(starts.size, np.float64), confidence.size - LANES
+    for row in range(firsts.size - 1):
+        for run in range(np.uint64(firsts[row]), np.uint64(firsts[row + 1])):
+            start, stop = row * confidence.shape[1] + starts[run], row * confidence.shape[1] + stops[run]
+            for first in range(start, stop, LANES):
+                at = min(first, last)
+                inside = (iota(LANES) >= first - at) & (iota(LANES) < stop - at)
+                sums[run] += total(where(inside, cast(load(confidence, at, LANES), np.int32), 0))
     return sums

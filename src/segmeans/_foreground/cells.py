@@ -1,0 +1,132 @@
+"""The first pass: an image's cells at every size, and what the network sees of them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .._kernels.foreground.cells import (
+    CELL,
+    COUNT,
+    DEEP,
+    FEATURES,
+    HIGH,
+    NOTHING,
+    ODD,
+    STATISTICS,
+    VALUES,
+    describe_cells,
+    summarise_cells,
+)
+from .._kernels.foreground.layers import PAD, pool
+from .._kernels.foreground.strips import blur_strip
+from .strips import Planes, StoredPlanes
+
+LEVELS = 5  # Cells are 4, 8, 16, 32 and 64 pixels wide.
+NEARBY = 3  # A plane of a volume is compared with so many on either side.
+
+# The maps of features. An image that is grey, or has one plane, stops short of those that would be all 0.
+KEPT = 0  # The share of a cell's pixels that are not left out.
+BRIGHTNESS = slice(1, 1 + FEATURES)
+BEYOND = slice(BRIGHTNESS.stop, BRIGHTNESS.stop + 2)  # How far the nearby planes go above and below this one.
+COLOUR = slice(BEYOND.stop, BEYOND.stop + FEATURES)
+# What each map is multiplied by to give the features of the negative image.
+NEGATIVE = np.ones(COLOUR.stop, np.float32)
+NEGATIVE[BRIGHTNESS][:ODD] = NEGATIVE[BEYOND][0] = -1
+
+_FLAT = 2.0**-15  # A cell is flat if its range is under this share of the image's span.
+_QUIET = 0.25  # The noise is measured at this quantile of the other cells' ranges.
+_NOISE_CELLS = 1 << 14  # About so many cells are enough to measure it.
+
+
+class Level(NamedTuple):
+    """The cells of one size. `summary` has a grid for each plane and layer."""
+
+    summary: np.ndarray
+    rows: int
+    columns: int
+    side: int  # In pixels.
+
+    @classmethod
+    def blank(cls, planes: Planes, side: int) -> "Level":
+        rows, columns = -(-planes.height // side), -(-planes.width // side)
+        # An odd number of cache lines a row keeps the rows from competing for the same cache sets.
+        stride = (columns // 16 + 1 | 1) * 16
+        summary = np.zeros((planes.count, planes.layers, STATISTICS, rows + 2 * PAD, stride), np.float32)
+        summary[:, :, HIGH:] = NOTHING
+        return cls(summary, rows, columns, side)
+
+    def grid(self, maps: int, rows: int | None = None) -> np.ndarray:
+        """A grid of zeros for one plane, or for some of its rows."""
+        return np.zeros((maps, (rows or self.rows) + 2 * PAD, self.summary.shape[-1]), np.float32)
+
+    def inside(self, grid: np.ndarray) -> np.ndarray:
+        """A grid without its padding."""
+        return grid[..., PAD:-PAD, : self.columns]
+
+    def means(self) -> StoredPlanes:
+        """The image shrunk to a pixel for each cell."""
+        summary = self.inside(self.summary)
+        with np.errstate(invalid="ignore"):
+            return StoredPlanes(summary[:, :, VALUES] / summary[:, :, COUNT])
+
+
+class Cells(NamedTuple):
+    """All that the network knows of an image."""
+
+    levels: list[Level]
+    noise: float
+
+    @property
+    def maps(self) -> int:
+        """How many maps of features there are."""
+        planes, layers = self.levels[0].summary.shape[:2]
+        return COLOUR.stop if layers > 1 else BEYOND.stop if planes > 1 else BRIGHTNESS.stop
+
+    def describe(self, level: Level, plane: int, top: int, features: np.ndarray) -> np.ndarray:
+        """Fill a grid of zeros with features, from row `top` on. Returns a grid of frames for each layer."""
+        summary, rows = level.summary[plane], features.shape[1] - 2 * PAD
+        frames = np.zeros((len(summary), 2, *features.shape[1:]), np.float32)
+        for layer, maps in enumerate((BRIGHTNESS, COLOUR)[: len(summary)]):
+            describe_cells(summary[layer], self.noise, top, features[maps], frames[layer])
+        own = slice(PAD + top, PAD + top + rows)
+        np.multiply(summary[0, COUNT, own], 1 / level.side**2, out=features[KEPT, PAD:-PAD])
+        if len(level.summary) > 1:
+            nearby = level.summary[max(plane - NEARBY, 0) : plane + NEARBY + 1, 0, HIGH:, own]
+            excess = nearby.max(axis=0) - summary[0, HIGH:, own]
+            above, below = np.log1p(excess * frames[0, 1, PAD:-PAD])
+            features[BEYOND, PAD:-PAD] = above - below, above + below
+        return frames
+
+
+def summarise(planes: Planes) -> Cells:
+    """Read every pixel once."""
+    levels = [Level.blank(planes, CELL << level) for level in range(LEVELS)]
+    for plane in range(planes.count):
+        _summarise_plane(planes, plane, levels)
+    return Cells(levels, _noise(levels[0]))
+
+
+def _summarise_plane(planes: Planes, plane: int, levels: list[Level]) -> None:
+    def job(top: int, bottom: int) -> None:
+        strip = planes.strip(plane, top, bottom)
+        for pixels, blurred, summary in zip(strip, blur_strip(strip), levels[0].summary[plane], strict=True):
+            summarise_cells(pixels, blurred, top // CELL, summary)
+
+    planes.by_strips(job)
+    for finer, level in zip(levels, levels[1:], strict=False):
+        for fine, coarse in zip(finer.summary[plane], level.summary[plane], strict=True):
+            pool(fine[:HIGH], False, level.columns, coarse[:HIGH])
+            pool(fine[HIGH:], True, level.columns, coarse[HIGH:])
+
+
+def _noise(level: Level) -> float:
+    """Half the range of a quiet cell. Flat cells do not count, so padding cannot make the noise stand out."""
+    summary = level.inside(level.summary)
+    step = min(summary[:, 0, 0].size // _NOISE_CELLS + 1, level.rows)
+    ranges = (summary[:, :, HIGH, ::step] + summary[:, :, DEEP, ::step]).max(axis=1)
+    ranges = ranges[ranges > _FLAT]
+    if ranges.size < _NOISE_CELLS // 16 and step > 1:  # Nearly all are flat, so the rows chosen say too little.
+        ranges = (summary[:, :, HIGH] + summary[:, :, DEEP]).max(axis=1)
+        ranges = ranges[ranges > _FLAT]
+    rank = int(ranges.size * _QUIET)
+    return float(np.partition(ranges, rank)[rank]) / 2 if ranges.size else 1.0

@@ -1,0 +1,58 @@
+"""`min_contrast`: dropping the pieces that stand out too little from the background around them."""
+
+import numpy as np
+
+from .._kernels.foreground.cells import COUNT, VALUES
+from .._kernels.foreground.cutting import sum_runs
+from .._kernels.foreground.strips import HALO, MARGIN
+from .._objects.pieces import Pieces
+from .._pixels import read_only
+from .cells import Level, summarise
+from .strips import Planes
+
+_AROUND = 2  # The level whose cells, of 16 pixels, hold a pixel's surroundings.
+_CORE = 0.25  # This share of a piece must have the contrast: more than noise gives, and less than blur leaves.
+_ROUNDING = 1e-4  # A contrast of exactly the least must pass.
+
+
+class _Background(Planes):
+    """One plane with its foreground left out."""
+
+    def __init__(self, planes: Planes, plane: int, foreground: np.ndarray) -> None:
+        super().__init__(1, planes.layers, planes.height, planes.width)
+        self._planes, self._plane, self._foreground = planes, plane, foreground
+
+    def fill(self, strip: np.ndarray, row: int, plane: int, first: int, last: int) -> None:
+        self._planes.fill(strip, row, self._plane, first, last)
+        pixels = strip[:, row : row + last - first, MARGIN : MARGIN + self.width]
+        np.copyto(pixels, np.nan, where=self._foreground[first:last] != 0)
+
+
+def strong_pieces(pieces: Pieces, planes: Planes, plane: int, least: float) -> Pieces:
+    """The pieces that differ from their surroundings by at least `least`, in the units of the strips."""
+    foreground = pieces.renamed(np.zeros(pieces.total, int)).paint(np.empty(pieces.runs.shape, np.uint8))
+    levels = summarise(_Background(planes, plane, foreground)).levels[_AROUND:]
+    means, side, runs = _means(levels), levels[0].side, pieces.runs
+
+    def job(top: int, bottom: int) -> np.ndarray:
+        pixels = planes.strip(plane, top, bottom)[:, HALO : HALO + bottom - top, MARGIN:-MARGIN]
+        around = means[:, np.arange(top, bottom) // side].repeat(side, axis=2)
+        strong = np.square(pixels - around).sum(axis=0) >= np.float64(least * (1 - _ROUNDING)) ** 2
+        first, last = runs.firsts[top], runs.firsts[bottom]
+        some = runs.firsts[top : bottom + 1] - first, runs.starts[first:last], runs.stops[first:last]
+        return sum_runs(read_only(np.ascontiguousarray(strong, np.uint8)), *some)
+
+    strong = np.bincount(pieces.names, np.concatenate(planes.by_strips(job)), pieces.total)
+    return pieces.only(strong >= _CORE * pieces.sizes())
+
+
+def _means(levels: list[Level]) -> np.ndarray:
+    """The mean of each cell of the first level. An empty cell takes that of the larger one that holds it."""
+    top = levels[-1].summary[0]
+    means = top[:, VALUES].sum(axis=(1, 2), keepdims=True) / max(top[0, COUNT].sum(), 1)
+    for level in reversed(levels):
+        summary = level.inside(level.summary[0])
+        rows, columns = (np.arange(count) // 2 for count in summary.shape[2:])
+        means = means.take(rows, 1, mode="clip").take(columns, 2, mode="clip")
+        np.divide(summary[:, VALUES], summary[:, COUNT], out=means, where=summary[:, COUNT] > 0)
+    return means

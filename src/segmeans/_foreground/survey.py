@@ -1,0 +1,69 @@
+"""What is settled once for the whole image: its polarity, how far it is shrunk and what its things look like."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from .._kernels.foreground.cells import CELL
+from .._kernels.foreground.cutting import SHARP, SOFT
+from .cells import Cells, summarise
+from .network import USUAL_WIDTH, View, Votes, enlarged, size_hint
+
+# Gives the rules for some rows of cells, and the row at which they start.
+RulesOfRows = Callable[[int, int], tuple[np.ndarray, int]]
+
+_WIDEST = 56  # The network does better on wider things than this if the image is shrunk first.
+
+
+class Survey(NamedTuple):
+    """`sizes` has the image's cells, and then those of each copy that is `CELL` times smaller again."""
+
+    sizes: list[Cells]
+    views: list[View]  # Of each plane of the smallest copy.
+    bright: bool
+    context: np.ndarray
+
+    def rules(self, plane: int) -> RulesOfRows:
+        """The rules of one plane, at the image's own size. Each plane can be asked for once."""
+        rules = self.views[plane].finish(self.bright, self.context)
+        if len(self.sizes) == 1:
+            return rules
+        grid, _ = rules(0, self.sizes[-1].levels[0].rows)
+        # A pixel of the copy is a mean of many, so it is more like the image's blur than like its pixels.
+        grid[SOFT] += grid[SHARP]
+        grid[SHARP] = 0
+        for cells in self.sizes[-2::-1]:
+            grid = enlarged(enlarged(grid, cells.levels[1]), cells.levels[0])
+        return lambda top, bottom: (grid, 0)
+
+
+def survey(cells: Cells, polarity: str, size: float | None) -> Survey:
+    """Look at the image, and at ever smaller copies while its things are too wide."""
+    sizes = [cells]
+    while True:
+        smallest = sizes[-1].levels[0]
+        may_shrink = max(smallest.rows, smallest.columns) > _WIDEST / CELL
+        if size is None or size <= _WIDEST or not may_shrink:
+            found, width = _look(sizes, polarity, size)
+            if size or width <= _WIDEST or not may_shrink:
+                return found
+            del found
+        sizes.append(summarise(smallest.means()))
+        size = size and size / CELL
+
+
+def _look(sizes: list[Cells], polarity: str, size: float | None) -> tuple[Survey, float]:
+    """The survey of the smallest copy, and how wide the things in that copy seem."""
+    cells, hint = sizes[-1], size_hint(size)
+    views = [View(cells, plane, hint) for plane in range(len(cells.levels[0].summary))]
+    for_bright, for_dark = (_total([view.votes(bright) for view in views]) for bright in (True, False))
+    bright = for_bright.weight >= for_dark.weight if polarity == "auto" else polarity == "bright"
+    votes = for_bright if bright else for_dark
+    weight = votes.weight + 1e-12
+    INFO.update({len(sizes): (round(for_bright.weight,2),round(for_dark.weight,2),round(USUAL_WIDTH * 2 ** (votes.width / weight)))}); INFO.pop(len(sizes)+1,0)
+    return Survey(sizes, views, bright, votes.context / weight), USUAL_WIDTH * 2 ** (votes.width / weight)
+
+INFO={}
+def _total(votes: list[Votes]) -> Votes:
+    return Votes(*map(sum, zip(*votes, strict=True)))

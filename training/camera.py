@@ -1,0 +1,195 @@
+"""From a scene to a picture: uneven light, surrounds, captions, noise, rounding and compression."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from . import looks
+from .chance import SIDE, Chance, X, Y, blur
+from .scenes import BACKGROUND, EITHER, LEFT_OUT, THING, Scene
+
+# Two directions of red, green and blue that do not change the brightness.
+_HUES = np.array([[1, -1, 0], [1, 1, -2]], np.float32) * np.sqrt([[1.5], [0.5]], dtype=np.float32)
+
+
+class Picture(NamedTuple):
+    """What the network is shown, and what it should answer."""
+
+    pixels: np.ndarray  # (planes, SIDE, SIDE, 1 or 3), of uint8 or uint16.
+    truth: np.ndarray
+    size: float | None
+    either_way: bool
+
+
+class _Exposure:
+    """A picture being taken. Black is 0, so that dark things, which are shown inverted, have negative light."""
+
+    def __init__(self, chance: Chance, scene: Scene) -> None:
+        self.chance, self.truth = chance, scene.truth.astype(np.uint8)
+        self.has_things = bool(scene.truth.any())
+        light = scene.light.reshape(-1, SIDE, SIDE, 1).astype(np.float32)
+        if chance.of(0.5):
+            self.ground = chance.scale(0.05, 4) - min(float(light.min()), 0)
+        else:
+            self.ground = -chance.scale(0.05, 4) - float(np.quantile(light[:, ::4, ::4], 0.995))
+        self.light = light + self.ground
+        if scene.hue is not None:
+            cast = chance.direction() * chance.scale(0.01, 0.3) @ _HUES
+            self.light = self.light * (1 + cast.astype(np.float32)) + cv2.transform(scene.hue, _HUES.T)
+
+    def _scale(self, gain: np.ndarray) -> None:
+        self.light *= gain[..., None]
+
+    def _cover(self, share: np.ndarray, light: float | np.ndarray) -> None:
+        """Lay something in front of the scene."""
+        self.light += share[..., None] * (np.atleast_3d(light) - self.light)
+        self.truth[(share > 0.1) & (self.truth == THING)] = EITHER
+        self.truth[share > 0.9] = BACKGROUND
+
+    def _extreme(self) -> float:
+        """Black, white, or a level far from the scene's."""
+        far = self.ground + self.chance.sign() * self.chance.scale(0.5, 12)
+        return 0.0 if self.chance.of(0.5) else far
+
+    def glare(self) -> None:
+        self.light += (self.chance.scale(0.03, 1.5) * self.chance.field(self.chance.scale(130, 400)))[..., None]
+
+    def uneven_light(self) -> None:
+        chance = self.chance
+        if chance.of(0.5):
+            self._scale(np.exp(chance.scale(0.03, 0.4) * chance.field(chance.scale(110, 400))))
+        elif chance.of(0.5):
+            self._scale(1 + chance.between(0.2, 0.9) * chance.across() / 230)
+        else:
+            y, x = chance.rng.normal(SIDE / 2, 30, 2).tolist()
+            self._scale(np.exp(((Y - y) ** 2 + (X - x) ** 2) * (-1 / chance.scale(150, 500) ** 2)))
+
+    def shadow(self) -> None:
+        chance = self.chance
+        shade = chance.field(250) > 0.3 if chance.of(0.5) else chance.across() > chance.between(-80, 80)
+        self._scale(1 - chance.between(0.2, 0.75) * blur(shade, chance.scale(3, 25)))
+
+    def _outside(self) -> np.ndarray:
+        """How far each pixel lies beyond the edge of a dish, a well or a sheet."""
+        chance = self.chance
+        if not self.has_things or chance.of(0.3):  # An empty sheet with its whole edge in view would be a thing.
+            bend = chance.pick([0, 1]) * chance.between(-0.001, 0.003)
+            across = chance.across()
+            return across + bend * np.rot90(across) ** 2 - chance.between(30, 155)
+        turn = chance.pick([0, 1, 1]) * chance.between(-0.12, 0.12)
+        y, x = Y - SIDE / 2, X - SIDE / 2
+        y, x = np.abs(y + turn * x), np.abs(x - turn * y)
+        half = chance.pick([chance.between(95, 160), chance.between(152, 160)])
+        if chance.of(0.35):
+            return np.hypot(y, x) - chance.between(110, 170)
+        corner = chance.pick([0, 0, chance.between(10, 70)])
+        y, x = y - half + corner, x - min(half * chance.scale(0.85, 1.2), 159) + corner
+        return np.hypot(np.maximum(y, 0), np.maximum(x, 0)) + np.minimum(np.maximum(y, x), 0) - corner
+
+    def surround(self) -> None:
+        """A table, a scanner's lid or the wall of a well, perhaps with a rim."""
+        chance, outside = self.chance, self._outside()
+        softness = chance.scale(0.2, 14)
+        level = 0.05 * self.ground if chance.of(0.4) else self._extreme()
+        cover = level + chance.scale(0.003, 0.1) * looks.ground(chance)
+        self._cover((1 + np.tanh(outside / softness)) / 2, cover)
+        if chance.of(0.4):
+            rim = blur(np.abs(outside) < chance.scale(1, 6), chance.scale(0.3, 2))
+            self._cover(rim, self.ground + chance.sign() * chance.scale(0.5, 3))
+
+    def padding(self) -> None:
+        """What a program adds when it rotates, pads or stitches."""
+        chance = self.chance
+        added = self._outside() > 0
+        if chance.of(0.2):
+            pitch, width = chance.between(90, 280), chance.scale(1, 10)
+            added = ((Y + pitch / 3) % pitch < width) | ((X + pitch / 2) % pitch < width)
+        self._cover(added.astype(np.float32), self.ground if chance.of(0.12) else self._extreme())
+
+    def caption(self) -> None:
+        """A scale bar or a label, perhaps on a strip of its own. It may be taken for a thing."""
+        chance, marks = self.chance, np.zeros((SIDE, SIDE), np.uint8)
+        x, y = int(chance.between(0, 260)), int(chance.between(240, 314))
+        if self.has_things and chance.of(0.4):
+            strip = (Y > y - 24) & ((X > x - 8) | chance.of(0.7))
+            self._cover(strip.astype(np.float32), self._extreme())
+        if chance.of(0.8):
+            marks[y : y + chance.count(2, 10), x : x + chance.count(25, 120)] = 255
+        if chance.of(0.7):
+            text = chance.pick(["50 um", "200 nm", "(a)", "B", "15.0kV x2,000 WD 8.1mm SE"])
+            cv2.putText(marks, text, (x, y - 5), 0, chance.scale(0.4, 1.1), 255, chance.count(1, 3))
+        self._cover(marks / np.float32(255), self.ground + chance.sign() * chance.scale(1, 20))
+        self.truth[cv2.dilate(marks, np.ones((5, 5), np.uint8)) > 0] = EITHER
+
+    def add_noise(self, most: float) -> None:
+        chance, shape = self.chance, self.light.shape
+        noise = chance.rng.standard_normal(shape if chance.of(0.5) else (*shape[:-1], 1), np.float32)
+        if chance.of(0.25):  # As after demosaicing or resizing.
+            sigma = chance.between(0.5, 1.3)
+            noise = np.stack([blur(plane, sigma) for plane in noise]).reshape(noise.shape) * (2.5 * sigma)
+        if chance.of(0.4):  # Shot noise grows with the light.
+            noise = noise * np.sqrt(np.clip(np.abs(self.light) / (abs(self.ground) + 0.3), 0.05, 9))
+        self.light += most * chance.scale(0.02, 1) * noise
+
+    def bad_pixels(self) -> None:
+        chance = self.chance
+        bad = chance.rng.integers(0, SIDE, (2, chance.count(1, 300)))
+        self.light[:, *bad] = self.ground + chance.sign() * chance.scale(2, 60)
+        self.truth[*bad] = np.where(self.truth[*bad] == THING, EITHER, self.truth[*bad])
+
+    def leave_out(self) -> None:
+        chance = self.chance
+        if chance.of(0.6):  # As in a smaller image.
+            gone = (chance.scale(40, 400) < Y) | (chance.scale(70, 400) < X)
+        elif chance.of(0.5):
+            gone = self._outside() > 0
+        else:
+            gone = chance.field(chance.pick([1, 1, 20])) > chance.between(0.3, 2.5)
+        self.truth[gone] = LEFT_OUT
+
+    def develop(self, mishaps: float) -> np.ndarray:
+        """Round to whole numbers, perhaps with the darkest or brightest clipped, and perhaps compress."""
+        chance, some = self.chance, self.light[:, ::3, ::3]
+        low, high = float(self.light.min()), float(self.light.max())
+        if chance.of(0.15 * mishaps):
+            high = min(high, self.ground + chance.between(0.8, 2))
+        if chance.of(0.1 * mishaps):
+            low = max(low, min(float(np.quantile(some, chance.between(0.05, 0.5))), self.ground + 0.05))
+        span = max(high - low, 1e-6)
+        levels = min(span * chance.scale(15, 250), 255) if self.has_things else chance.scale(2, 120)
+        if chance.of(0.3) or (self.has_things and levels < 8 * span):
+            levels = chance.scale(1000, 65535)
+        pixels = np.rint((np.clip(self.light, low, max(high, low)) - low) * (levels / span))
+        if levels > 255:
+            return pixels.astype(np.uint16)
+        pixels = pixels.astype(np.uint8)
+        if len(pixels) == 1 and chance.of((0.25 if self.has_things else 0.5) * mishaps):
+            _, encoded = cv2.imencode(".jpg", pixels[0], [cv2.IMWRITE_JPEG_QUALITY, int(chance.between(30, 95))])
+            pixels = cv2.imdecode(encoded, cv2.IMREAD_UNCHANGED).reshape(pixels.shape)
+        return pixels
+
+
+def photograph(chance: Chance, scene: Scene) -> Picture:
+    """A picture in which most of the things can still be seen."""
+    while True:
+        exposure = _expose(chance, scene)
+        if np.count_nonzero(exposure.truth == THING) >= 0.3 * np.count_nonzero(scene.truth):
+            return Picture(exposure.develop(scene.mishaps), exposure.truth, scene.size, scene.either_way)
+
+
+def _expose(chance: Chance, scene: Scene) -> _Exposure:
+    exposure = _Exposure(chance, scene)
+
+    def perhaps(flaws: dict) -> None:
+        for flaw, probability in flaws.items():
+            if chance.of(probability * scene.mishaps):
+                flaw()
+
+    perhaps({exposure.glare: 0.35, exposure.uneven_light: 0.5, exposure.shadow: 0.12, exposure.surround: 0.18})
+    if scene.noise and chance.of(0.88):
+        exposure.add_noise(scene.noise)
+    perhaps({exposure.padding: 0.16, exposure.caption: 0.14, exposure.bad_pixels: 0.09 * exposure.has_things})
+    if chance.of(0.2):
+        exposure.leave_out()
+    return exposure

@@ -1,0 +1,49 @@
+"""How wrong the network is on a batch."""
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from segmeans._kernels.foreground.cells import CELL
+from segmeans._kernels.foreground.cutting import OFFSET_GAIN, SLOPE_GAIN
+
+from .chance import SIDE
+from .examples import Batch
+from .scenes import EITHER, THING
+
+_FEW = 30  # Scored pixels that count as next to none, so that an empty picture has a Dice too.
+
+
+def scores(rules: Tensor, batch: Batch, flipped: Tensor) -> Tensor:
+    """The logit of each scored pixel, as `_kernels.foreground.cutting` computes it."""
+    (mean, per_range), (colour_mean, colour_per_range) = (each.unbind(1) for each in batch.frames.unbind(1))
+    offset, sharp, soft, hue = rules.unbind(1)
+    gain = torch.where(flipped, -SLOPE_GAIN, SLOPE_GAIN)[:, None, None] * per_range
+    sharp, soft, hue = sharp * gain, (soft + 1) * gain, hue * SLOPE_GAIN * colour_per_range
+    offset = offset * OFFSET_GAIN * (per_range > 0) - (sharp + soft) * mean - hue * colour_mean
+    places = (batch.lines[:, None] + 0.5) / CELL - 0.5
+    shares = (1 - (places - torch.arange(SIDE // CELL)).abs()).clamp(min=0)
+    offset, *gains = (shares @ each @ shares.T for each in (offset, sharp, soft, hue))
+    return sum((gain * values for gain, values in zip(gains, batch.values.unbind(1), strict=True)), offset)
+
+
+def mask_loss(logits: Tensor, truth: Tensor) -> Tensor:
+    """Dice and cross-entropy. The root makes the last wrong pixels of an easy picture worth mending."""
+    scored, things = (truth < EITHER).float(), (truth == THING).float()
+    found, area = logits.sigmoid() * scored, things.sum((1, 2))
+    dice = (2 * (found * things).sum((1, 2)) + _FEW) / (found.sum((1, 2)) + area + _FEW)
+    entropy = functional.binary_cross_entropy_with_logits(logits, things, scored, reduction="none").sum((1, 2))
+    return (1 - dice + 0.5 * torch.log1p(entropy / (area + 10 * _FEW)) + 0.004).sqrt().mean()
+
+
+def judge_loss(votes: Tensor, width: Tensor, batch: Batch) -> Tensor:
+    """Each cell should vote for the polarity in which it holds a thing, and their sum should decide rightly."""
+    kept = (batch.features[3][:, 0] > 0).float()
+    full = functional.max_pool2d(batch.full.float(), 8)
+    wanted = torch.stack([full, full * batch.either_way[:, None, None]])
+    each_cell = functional.binary_cross_entropy_with_logits(votes, wanted, kept.expand_as(votes))
+    right, wrong = ((votes.sigmoid() ** 2 * kept).sum((2, 3)) + 1e-6).log()
+    any_things = full.amax((1, 2))
+    polarity = (functional.softplus(wrong - right) * any_things * ~batch.either_way).mean()
+    size = (functional.smooth_l1_loss(width, batch.width - 4, reduction="none") * any_things).mean()
+    return 0.25 * each_cell + 0.35 * polarity + 0.06 * size

@@ -1,0 +1,108 @@
+"""The network in PyTorch, layer for layer as `segmeans._foreground.network` runs it."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from segmeans._foreground.cells import COLOUR, KEPT, NEGATIVE
+from segmeans._foreground.network import HINTS, VOTE, WIDTH
+
+_FEATURES = COLOUR.stop
+
+
+class Layer(nn.Module):
+    """A convolution whose weights are one matrix, as the optimiser wants them."""
+
+    def __init__(self, inputs: int, outputs: int, side: int = 1, gain: float = 1.0) -> None:
+        super().__init__()
+        self.side = side
+        self.weight = nn.Parameter(torch.randn(outputs, side * side * inputs) * gain / (side * inputs**0.5))
+        self.bias = nn.Parameter(torch.zeros(outputs))
+
+    @property
+    def kernel(self) -> Tensor:
+        return self.weight.view(len(self.weight), self.side, self.side, -1).permute(0, 3, 1, 2)
+
+    def forward(self, grid: Tensor) -> Tensor:
+        return functional.conv2d(grid, self.kernel, self.bias, padding=self.side // 2)
+
+
+def _enlarged(grid: Tensor) -> Tensor:
+    """Twice as large, bilinearly, with zeros beyond the edge."""
+    return functional.interpolate(functional.pad(grid, (1, 1, 1, 1)), None, 2, "bilinear")[..., 2:-2, 2:-2]
+
+
+class Network(nn.ModuleDict):
+    """A name ends in the level of its layer, from 0 for cells of 4 pixels to 4 for cells of 64."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            {
+                "up1": Layer(_FEATURES, 12, 3),
+                "up2": Layer(12 + _FEATURES, 20, 3),
+                "up3": Layer(20 + _FEATURES, 32, 3),
+                "up4": Layer(32 + _FEATURES, 48, 3),
+                "hint4": Layer(HINTS, 48, gain=0.3),
+                "down4": Layer(48, 48, 3),
+                "more4": Layer(48, 48, 3, gain=0.5),
+                "thin4": Layer(48, 32),
+                "down3": Layer(32, 32, 3),
+                "judge3": Layer(32, 4, gain=0.3),
+                "thin3": Layer(32, 24),
+                "both2": Layer(40, 24),
+                "context2": Layer(32 + HINTS, 24, gain=0.3),
+                "down2": Layer(24, 24, 3),
+                "thin2": Layer(24, 16),
+                "both1": Layer(24, 16),
+                "down1": Layer(16, 16, 3),
+                "thin1": Layer(16, 12),
+                "own0": Layer(_FEATURES, 12),
+                "down0": Layer(12, 8, 3),
+                "rule0": Layer(8, 4, gain=0.1),
+            }
+        )
+
+    def forward(self, features: list[Tensor], hint: Tensor, flipped: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """The rules, the votes of both polarities, and the things' width. `flipped` cuts the negative."""
+        count, negative = len(hint), torch.from_numpy(NEGATIVE)[:, None, None]
+        features = [each * torch.where(flipped[:, None, None, None], negative, 1) for each in features]
+        kept = [each[:, KEPT : KEPT + 1].sign() for each in features]
+        twice = [torch.cat([each, each]) for each in kept]
+        hint = hint[:, :, None, None]
+
+        seen: dict[int, Tensor] = {}
+        for level in range(1, 5):
+            grid = torch.cat([features[level], features[level] * negative])
+            if level > 1:
+                grid = torch.cat([functional.avg_pool2d(seen[level - 1], 2), grid], 1)
+            seen[level] = self[f"up{level}"](grid).relu() * twice[level]
+        top = (self["down4"](seen[4]) + self["hint4"](torch.cat([hint, hint]))).relu() * twice[4]
+        top = (self["more4"](top) + top).relu() * twice[4]
+        grid = (_enlarged(self["thin4"](top) * twice[4]) + seen[3]) * twice[3]
+        judged = self["down3"](grid).relu() * twice[3]
+        verdicts = self["judge3"](judged)
+        votes = verdicts[:, VOTE].unflatten(0, (2, count))
+
+        weights = (votes[0].detach().sigmoid() ** 2 * kept[3][:, 0])[:, None]
+        weights = weights / (weights.sum((2, 3), keepdim=True) + 1e-12)
+        width = (verdicts[:count, WIDTH : WIDTH + 1] * weights).sum((1, 2, 3))
+        context = torch.cat([(judged[:count] * weights).sum((2, 3), keepdim=True), hint], 1)
+
+        grid = judged[:count]
+        for level in 2, 1:
+            both = self[f"both{level}"](torch.cat(seen[level].chunk(2), 1))
+            both = both + _enlarged(self[f"thin{level + 1}"](grid) * kept[level + 1])
+            if level == 2:
+                both = both + self["context2"](context)
+            grid = self[f"down{level}"](both.relu() * kept[level]).relu() * kept[level]
+        grid = (self["own0"](features[0]) + _enlarged(self["thin1"](grid) * kept[1])).relu() * kept[0]
+        return self["rule0"](self["down0"](grid).relu()), votes, width
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        """Each layer's weights as (outputs, inputs, taps), and its bias, in float16."""
+        arrays = {}
+        for name, layer in self.items():
+            arrays[name] = layer.kernel.detach().flatten(2).numpy().astype(np.float16)
+            arrays[f"{name}_bias"] = layer.bias.detach().numpy().astype(np.float16)
+        return arrays
