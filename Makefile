@@ -6,7 +6,7 @@ KERNEL_TESTS := tests/kernels
 # The tests that touch other libraries, and a few main calls, for the runs on other releases.
 LIBRARY_TESTS := tests/cli tests/compat tests/dask tests/test_cases.py
 
-.PHONY: demo wheel test test-portable test-bounds test-arm test-newest test-floors test-wheel test-slow lint compare performance bench bench-check microbench papers recipes
+.PHONY: demo wheel test test-portable test-bounds test-arm test-newest test-floors test-wheel test-slow lint compare performance bench bench-check microbench papers recipes train
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
@@ -68,3 +68,8 @@ papers: .venv/dev.installed
 
 recipes: .venv/dev.installed
 	$(BIN)/python docs/draw_recipes.py
+
+# The settings make glibc keep the memory that each step frees, which is far quicker than asking for it again.
+train: .venv/train.installed .venv/dev.installed
+	MALLOC_TRIM_THRESHOLD_=2000000000 MALLOC_MMAP_THRESHOLD_=2000000000 $(BIN)/python -m training $(DATA) $(ARGS)
+	$(BIN)/python -m benchmarks.compare $(DATA) --only "^Foreground"

@@ -60,7 +60,10 @@ def train(data: Path, steps: int, out: Path) -> None:
         losses.append([part.item() for part in parts])
         if step % max(steps // _REPORTS, 1) == 0:
             mask, judge = np.mean(losses, axis=0)
-            print(f"Step {step}: mask {mask:.4f}, judge {judge:.4f}, {time.monotonic() - started:.0f} s", flush=True)
+            print(
+                f"Step {step}: mask {mask:.4f}, judge {judge:.4f}, {time.monotonic() - started:.0f} s",
+                flush=True,
+            )
             losses.clear()
             np.savez(out, **network.arrays())
 

@@ -53,7 +53,9 @@ class _Exposure:
         return 0.0 if self.chance.of(0.5) else far
 
     def glare(self) -> None:
-        self.light += (self.chance.scale(0.03, 1.5) * self.chance.field(self.chance.scale(130, 400)))[..., None]
+        self.light += (self.chance.scale(0.03, 1.5) * self.chance.field(self.chance.scale(130, 400)))[
+            ..., None
+        ]
 
     def uneven_light(self) -> None:
         chance = self.chance
@@ -73,7 +75,9 @@ class _Exposure:
     def _outside(self) -> np.ndarray:
         """How far each pixel lies beyond the edge of a dish, a well or a sheet."""
         chance = self.chance
-        if not self.has_things or chance.of(0.3):  # An empty sheet with its whole edge in view would be a thing.
+        if not self.has_things or chance.of(
+            0.3
+        ):  # An empty sheet with its whole edge in view would be a thing.
             bend = chance.pick([0, 1]) * chance.between(-0.001, 0.003)
             across = chance.across()
             return across + bend * np.rot90(across) ** 2 - chance.between(30, 155)
@@ -112,7 +116,7 @@ class _Exposure:
         chance, marks = self.chance, np.zeros((SIDE, SIDE), np.uint8)
         x, y = int(chance.between(0, 260)), int(chance.between(240, 314))
         if self.has_things and chance.of(0.4):
-            strip = (Y > y - 24) & ((X > x - 8) | chance.of(0.7))
+            strip = (y - 24 < Y) & ((x - 8 < X) | chance.of(0.7))
             self._cover(strip.astype(np.float32), self._extreme())
         if chance.of(0.8):
             marks[y : y + chance.count(2, 10), x : x + chance.count(25, 120)] = 255
@@ -165,7 +169,9 @@ class _Exposure:
             return pixels.astype(np.uint16)
         pixels = pixels.astype(np.uint8)
         if len(pixels) == 1 and chance.of((0.25 if self.has_things else 0.5) * mishaps):
-            _, encoded = cv2.imencode(".jpg", pixels[0], [cv2.IMWRITE_JPEG_QUALITY, int(chance.between(30, 95))])
+            _, encoded = cv2.imencode(
+                ".jpg", pixels[0], [cv2.IMWRITE_JPEG_QUALITY, int(chance.between(30, 95))]
+            )
             pixels = cv2.imdecode(encoded, cv2.IMREAD_UNCHANGED).reshape(pixels.shape)
         return pixels
 
@@ -186,7 +192,9 @@ def _expose(chance: Chance, scene: Scene) -> _Exposure:
             if chance.of(probability * scene.mishaps):
                 flaw()
 
-    perhaps({exposure.glare: 0.35, exposure.uneven_light: 0.5, exposure.shadow: 0.12, exposure.surround: 0.18})
+    perhaps(
+        {exposure.glare: 0.35, exposure.uneven_light: 0.5, exposure.shadow: 0.12, exposure.surround: 0.18}
+    )
     if scene.noise and chance.of(0.88):
         exposure.add_noise(scene.noise)
     perhaps({exposure.padding: 0.16, exposure.caption: 0.14, exposure.bad_pixels: 0.09 * exposure.has_things})

@@ -10,7 +10,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from benchmarks.masks import each_image, held_out
+from benchmarks.masks import held_out
+from benchmarks.nuclei import each_image
 
 from . import looks
 from .chance import SIDE, Chance
@@ -49,7 +50,9 @@ class Contest:
         light, hue = looks.light_and_hue(pixels) if pixels.ndim == 3 else (pixels, None)
         if hue is not None:
             hue = hue * chance.scale(0.5, 1.5) if chance.of(0.85) else None
-        return Scene(light, truth > 127, hue, noise=chance.pick([0, 0, 0.1]), mishaps=chance.pick([0, 0.5, 1]))
+        return Scene(
+            light, truth > 127, hue, noise=chance.pick([0, 0, 0.1]), mishaps=chance.pick([0, 0.5, 1])
+        )
 
 
 def _prepare(name: str, image: np.ndarray, numbers: np.ndarray) -> _Source:

@@ -52,7 +52,9 @@ def batches(data: Path) -> Iterator[Batch]:
         examples = [_example(chance, pool[at], lines) for at in chance.rng.integers(0, len(pool), BATCH)]
         features, *rest = zip(*examples, strict=True)
         # PyTorch convolves fastest when the maps of each cell lie side by side.
-        grids = [torch.from_numpy(np.stack(level)).permute(0, 3, 1, 2) for level in zip(*features, strict=True)]
+        grids = [
+            torch.from_numpy(np.stack(level)).permute(0, 3, 1, 2) for level in zip(*features, strict=True)
+        ]
         yield Batch(grids, *(torch.from_numpy(np.stack(each)) for each in rest), torch.from_numpy(lines))
 
 
@@ -66,7 +68,9 @@ def _turned(chance: Chance, picture: Picture) -> tuple[np.ndarray, np.ndarray]:
 
 def _width(things: np.ndarray) -> float:
     """Four times the area over the outline: the diameter of discs, and twice the thickness of strokes."""
-    crossings = np.count_nonzero(things[1:] != things[:-1]) + np.count_nonzero(things[:, 1:] != things[:, :-1])
+    crossings = np.count_nonzero(things[1:] != things[:-1]) + np.count_nonzero(
+        things[:, 1:] != things[:, :-1]
+    )
     return max(16 / np.pi * np.count_nonzero(things) / max(crossings, 1), 1)
 
 
@@ -94,4 +98,13 @@ def _example(chance: Chance, picture: Picture, lines: np.ndarray) -> tuple:
     size = picture.size or (width * chance.scale(0.7, 2) if chance.of(0.15) else None)
     hint = size_hint(size and size * chance.scale(0.7, 1.4))
     full = cv2.resize(things.astype(np.float32), None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA) > 0
-    return features, frames, hint, np.float32(np.log2(width)), picture.either_way, full, values, truth[lines][:, lines]
+    return (
+        features,
+        frames,
+        hint,
+        np.float32(np.log2(width)),
+        picture.either_way,
+        full,
+        values,
+        truth[lines][:, lines],
+    )

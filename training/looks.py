@@ -41,7 +41,9 @@ def shaded(chance: Chance, shapes: Shapes, spread: float) -> np.ndarray:
     if chance.of(0.7):
         light *= np.exp(chance.scale(0.04, 0.35) * chance.texture(1.3, max(radius / 1.5, 2)))
     if radius > 7 and chance.of(0.3):
-        light *= 1 + chance.scale(0.4, 3) * chance.patches(radius / chance.between(3, 9), chance.between(1, 2), 1)
+        light *= 1 + chance.scale(0.4, 3) * chance.patches(
+            radius / chance.between(3, 9), chance.between(1, 2), 1
+        )
     if radius > 7 and chance.of(0.35):
         spots = chance.patches(radius / chance.between(2, 6), chance.between(0.8, 1.8), 1 + radius / 30)
         light *= 1 - chance.between(0.3, 0.85) * spots
@@ -55,9 +57,15 @@ def in_focus(chance: Chance, light: np.ndarray, radius: float) -> np.ndarray:
     light = blur(light, chance.scale(0.4, np.clip(radius / 4, 0.8, 4)))
     if chance.of(0.35):
         wide = blur(light, min(radius * chance.between(0.3, 1.2) + 1, 20))
-        light = light + chance.between(0.1, 0.6) * wide if chance.of(0.5) else 1.3 * light - chance.between(0.3, 0.9) * wide
+        light = (
+            light + chance.between(0.1, 0.6) * wide
+            if chance.of(0.5)
+            else 1.3 * light - chance.between(0.3, 0.9) * wide
+        )
     if chance.of(0.12):
-        shadow = np.roll(blur(light, 2 + radius / 8), (chance.direction() * (2 + radius / 3)).astype(int), (0, 1))
+        shadow = np.roll(
+            blur(light, 2 + radius / 8), (chance.direction() * (2 + radius / 3)).astype(int), (0, 1)
+        )
         light = light - chance.sign() * chance.between(0.1, 0.3) * np.maximum(shadow - light, 0)
     return light
 

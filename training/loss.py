@@ -32,7 +32,9 @@ def mask_loss(logits: Tensor, truth: Tensor) -> Tensor:
     scored, things = (truth < EITHER).float(), (truth == THING).float()
     found, area = logits.sigmoid() * scored, things.sum((1, 2))
     dice = (2 * (found * things).sum((1, 2)) + _FEW) / (found.sum((1, 2)) + area + _FEW)
-    entropy = functional.binary_cross_entropy_with_logits(logits, things, scored, reduction="none").sum((1, 2))
+    entropy = functional.binary_cross_entropy_with_logits(logits, things, scored, reduction="none").sum(
+        (1, 2)
+    )
     return (1 - dice + 0.5 * torch.log1p(entropy / (area + 10 * _FEW)) + 0.004).sqrt().mean()
 
 

@@ -39,10 +39,14 @@ def things(chance: Chance) -> Scene:
     if chance.of(0.2):
         light = light + chance.scale(0.05, 0.5) * looks.dust(chance)
     if drawn.radius > 12 and chance.of(0.3):  # Crumbs, far smaller than the things.
-        crumbs = shapes.blobs(chance, max(drawn.radius / chance.between(6, 12), 1.2), chance.scale(0.0005, 0.005))
+        crumbs = shapes.blobs(
+            chance, max(drawn.radius / chance.between(6, 12), 1.2), chance.scale(0.0005, 0.005)
+        )
         light = light + chance.scale(0.1, 1) * blur(looks.each(chance, crumbs, 0.4), 1) * outside
     if drawn.radius < 15 and chance.of(0.12):
-        light = light + chance.between(-0.6, 0.5) * chance.patches(chance.scale(60, 200), 0.3, chance.scale(1, 12))
+        light = light + chance.between(-0.6, 0.5) * chance.patches(
+            chance.scale(60, 200), 0.3, chance.scale(1, 12)
+        )
     hue = None
     if chance.of(0.25):
         hue = looks.tint(body, chance.direction() * chance.scale(0.05, 0.9))
@@ -77,10 +81,14 @@ def page(chance: Chance) -> Scene:
     """Writing on stained paper, with print from its back, several inks and bands of a highlighter."""
     drawn = shapes.writing(chance)
     ink = looks.each(chance, drawn, chance.between(0, 0.25))
-    ink = blur(ink * np.exp(chance.scale(0.02, 0.25) * chance.field(chance.scale(3, 30))), chance.scale(0.3, 1.1))
+    ink = blur(
+        ink * np.exp(chance.scale(0.02, 0.25) * chance.field(chance.scale(3, 30))), chance.scale(0.3, 1.1)
+    )
     light = ink + chance.scale(0.005, 0.1) * looks.ground(chance)
     if chance.of(0.4):
-        light += chance.between(0.08, 0.35) * blur(shapes.writing(chance).numbers[:, ::-1] > 0, chance.between(0.8, 2.5))
+        light += chance.between(0.08, 0.35) * blur(
+            shapes.writing(chance).numbers[:, ::-1] > 0, chance.between(0.8, 2.5)
+        )
     if chance.of(0.3):
         light += chance.between(0.1, 0.6) * chance.patches(chance.scale(25, 120), 0.8, chance.scale(0.7, 6))
     hue = None
@@ -115,7 +123,9 @@ def tissue(chance: Chance) -> Scene:
     """Nuclei in tissue that two stains darken, among fibres and clear gaps that may stand out more."""
     drawn = shapes.blobs(chance, chance.scale(4, 18), chance.between(0.1, 0.6))
     cells = blur(drawn.numbers > 0, drawn.radius * chance.between(0.3, 0.8))
-    openness = chance.texture(4, 60) - chance.between(0, 3) * (cells - cells.mean()) - chance.between(-0.2, 1.6)
+    openness = (
+        chance.texture(4, 60) - chance.between(0, 3) * (cells - cells.mean()) - chance.between(-0.2, 1.6)
+    )
     filled = (1 - np.tanh(openness * chance.scale(1, 8))) / 2
     bare = np.unique(drawn.numbers[chance.patches(chance.scale(40, 120), chance.between(0.5, 2), 0) > 0])
     drawn = drawn._replace(numbers=np.where(np.isin(drawn.numbers, bare), 0, drawn.numbers))
@@ -142,7 +152,9 @@ def pale_cells(chance: Chance) -> Scene:
     light = blur(np.maximum(body, nuclei * np.exp(0.15 * chance.texture(2, 30))), chance.between(0.6, 1.5))
     hue = None
     if chance.of(0.6):
-        hue = looks.tint(blur(nuclei, 1), 0.4 * chance.direction()) + looks.tint(body, 0.5 * chance.direction())
+        hue = looks.tint(blur(nuclei, 1), 0.4 * chance.direction()) + looks.tint(
+            body, 0.5 * chance.direction()
+        )
     return Scene(light, nuclei, hue, noise=0.05, mishaps=0.6)
 
 
@@ -199,10 +211,16 @@ def balls(chance: Chance) -> Scene:
         height = depths - chance.between(0.5 if chance.of(0.5) else 0, 1) * chance.sign() * reach
         distance = np.sqrt((Y[box] - y) ** 2 + (X[box] - x) ** 2 + height**2) + 1e-6
         width = sigma + (deep_sigma - sigma) * (height / distance) ** 2
-        light[:, *box] += chance.scale(np.exp(-spread), np.exp(spread)) * (1 + np.tanh(0.85 * (size - distance) / width)) / 2
+        light[:, *box] += (
+            chance.scale(np.exp(-spread), np.exp(spread))
+            * (1 + np.tanh(0.85 * (size - distance) / width))
+            / 2
+        )
         truth[box] |= distance[3] < size
     if chance.of(0.5):
-        light *= np.exp(chance.scale(0.03, 0.25) * np.stack([chance.field(max(radius / 4, 1.5)) for _ in light]))
+        light *= np.exp(
+            chance.scale(0.03, 0.25) * np.stack([chance.field(max(radius / 4, 1.5)) for _ in light])
+        )
         light += chance.between(0, 0.5) * blur(light.mean(axis=0), radius)
     if chance.of(0.4):  # Few photons.
         light *= np.exp(chance.scale(0.1, 0.5) * chance.rng.standard_normal(light.shape, np.float32))
@@ -218,7 +236,9 @@ def stars(chance: Chance) -> Scene:
 
 def nothing(chance: Chance) -> Scene:
     """A wall, a sky, a bare surface or noise."""
-    light = chance.between(0, 0.01) * chance.across() + chance.scale(0.01, 1) * chance.field(chance.scale(120, 500))
+    light = chance.between(0, 0.01) * chance.across() + chance.scale(0.01, 1) * chance.field(
+        chance.scale(120, 500)
+    )
     if chance.of(0.45):
         light = chance.between(0, 1) * light + chance.scale(0.02, 1) * looks.ground(chance)
     elif chance.of(0.25):

@@ -38,14 +38,18 @@ def scatter(chance: Chance, radius: float, cover: float) -> np.ndarray:
         lattice = np.stack([rows, columns + chance.pick([0, 0.5]) * (rows % 2)], -1).reshape(-1, 2) * pitch
         lattice = lattice + chance.rng.normal(0, chance.scale(0.002, 0.1) * pitch, lattice.shape)
         direction = chance.direction() if chance.of(0.7) else np.array([1, 0])
-        places = _turned(lattice - lattice.mean(axis=0), direction) + SIDE / 2 + pitch * chance.direction() / 2
+        places = (
+            _turned(lattice - lattice.mean(axis=0), direction) + SIDE / 2 + pitch * chance.direction() / 2
+        )
         return places[(np.abs(places - SIDE / 2) < SIDE / 2 + radius).all(axis=1)][:1500]
     wanted = int(np.clip(cover * SIDE**2 / (np.pi * radius**2), 1, 500))
     taken, places = np.zeros((SIDE, SIDE), np.uint8), []
     apart, clumping = radius * chance.between(1.6, 2.6), chance.pick([0, 0, 0.5, 0.9])
     for x, y, luck, angle in chance.rng.random((3 * wanted, 4)) * (SIDE, SIDE, 1, 2 * np.pi):
         if places and luck < clumping:
-            x, y = places[int(x / SIDE * len(places))] + 1.1 * apart * np.array([np.cos(angle), np.sin(angle)])
+            x, y = places[int(x / SIDE * len(places))] + 1.1 * apart * np.array(
+                [np.cos(angle), np.sin(angle)]
+            )
         if 0 <= x < SIDE and 0 <= y < SIDE and not taken[int(y), int(x)] and len(places) < wanted:
             cv2.circle(taken, (int(x), int(y)), int(apart), 1, -1)
             places.append((x, y))
@@ -55,13 +59,17 @@ def scatter(chance: Chance, radius: float, cover: float) -> np.ndarray:
 def blobs(chance: Chance, radius: float | None = None, cover: float | None = None) -> Shapes:
     """Round or oval things, such as nuclei, colonies, seeds and particles."""
     radius = radius or chance.scale(*chance.pick({(1.2, 6): 2, (6, 20): 4, (20, 60): 3.5, (60, 130): 1}))
-    places = scatter(chance, radius, cover or (chance.scale(0.005, 0.3) if chance.of(0.5) else chance.between(0.2, 0.8)))
+    places = scatter(
+        chance, radius, cover or (chance.scale(0.005, 0.3) if chance.of(0.5) else chance.between(0.2, 0.8))
+    )
     count, angles = len(places), np.linspace(0, 2 * np.pi, 40, endpoint=False)
     radii = radius * np.exp(chance.rng.normal(0, chance.scale(0.01, 0.4), (count, 1)))
     wobble = chance.scale(0.01, 0.16) * chance.pick([0, 1, 1])
     for lobes in 2, 3, 4, 6:
         phases = chance.rng.uniform(0, 2 * np.pi, (count, 1))
-        radii = radii * (1 + chance.rng.normal(0, wobble / lobes**0.7, (count, 1)) * np.cos(lobes * angles + phases))
+        radii = radii * (
+            1 + chance.rng.normal(0, wobble / lobes**0.7, (count, 1)) * np.cos(lobes * angles + phases)
+        )
     stretch = np.sqrt(chance.rng.uniform(1, chance.pick([1, 1.3, 1.8, 3]), (count, 1)))
     outlines = np.stack([radii * np.cos(angles) * stretch, radii * np.sin(angles) / stretch], -1)
     numbers = _blank()
@@ -108,7 +116,9 @@ def packed(chance: Chance) -> Shapes:
     places = scatter(chance, radius, 0.9).astype(int).clip(0, SIDE - 1)
     seeds = np.ones((SIDE, SIDE), np.uint8)
     seeds[places[:, 1], places[:, 0]] = 0
-    distances, numbers = cv2.distanceTransformWithLabels(seeds, cv2.DIST_L2, 5, labelType=cv2.DIST_LABEL_PIXEL)
+    distances, numbers = cv2.distanceTransformWithLabels(
+        seeds, cv2.DIST_L2, 5, labelType=cv2.DIST_LABEL_PIXEL
+    )
     walls = cv2.morphologyEx(numbers.astype(np.float32), cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) > 0
     depths = cv2.distanceTransform((~walls).astype(np.uint8), cv2.DIST_L2, 5)
     inside = (depths > radius * chance.between(0, 0.12)) & (distances < radius * chance.between(1, 1.6))
@@ -118,7 +128,10 @@ def packed(chance: Chance) -> Shapes:
 
 def lone_part(chance: Chance) -> Shapes:
     """One large thing that fills, enters or crosses the picture."""
-    height, width = chance.between(15, 140), chance.pick([chance.between(50, 140), chance.between(50, 140), SIDE])
+    height, width = (
+        chance.between(15, 140),
+        chance.pick([chance.between(50, 140), chance.between(50, 140), SIDE]),
+    )
     if width == SIDE:
         height = min(height, 45)
     down, across = (axis - SIDE / 2 - chance.pick([0, 0, chance.between(0, 160)]) for axis in (Y, X))

@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw, ImageFont
 from scipy import ndimage
 
 import segmeans as sm
-from benchmarks.masks import each_image
+from benchmarks.nuclei import each_image
 from tests.foreground.scenes import dice, discs, letters, noisy
 
 

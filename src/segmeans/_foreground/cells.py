@@ -125,7 +125,9 @@ def _noise(level: Level) -> float:
     step = min(summary[:, 0, 0].size // _NOISE_CELLS + 1, level.rows)
     ranges = (summary[:, :, HIGH, ::step] + summary[:, :, DEEP, ::step]).max(axis=1)
     ranges = ranges[ranges > _FLAT]
-    if ranges.size < _NOISE_CELLS // 16 and step > 1:  # Nearly all are flat, so the rows chosen say too little.
+    if (
+        ranges.size < _NOISE_CELLS // 16 and step > 1
+    ):  # Nearly all are flat, so the rows chosen say too little.
         ranges = (summary[:, :, HIGH] + summary[:, :, DEEP]).max(axis=1)
         ranges = ranges[ranges > _FLAT]
     rank = int(ranges.size * _QUIET)

@@ -11,7 +11,9 @@ from .cells import Level, summarise
 from .strips import Planes
 
 _AROUND = 2  # The level whose cells, of 16 pixels, hold a pixel's surroundings.
-_CORE = 0.25  # This share of a piece must have the contrast: more than noise gives, and less than blur leaves.
+_CORE = (
+    0.25  # This share of a piece must have the contrast: more than noise gives, and less than blur leaves.
+)
 _ROUNDING = 1e-4  # A contrast of exactly the least must pass.
 
 

@@ -25,7 +25,9 @@ def ink_on_nothing(planes: ImagePlanes) -> np.ndarray | None:
     if not (pixels.layout.alpha and sample.size) or (sample[:, 0] != sample[:, -1]).any():
         return None
     colour = sample[:, 0]
-    whatever_alpha = Pixels(pixels.array, pixels.shape, pixels.layout._replace(opaque=0), pixels.mask, pixels.hidden)
+    whatever_alpha = Pixels(
+        pixels.array, pixels.shape, pixels.layout._replace(opaque=0), pixels.mask, pixels.hidden
+    )
     hides_some = whatever_alpha.kept() > pixels.kept()
     return colour if hides_some and all((values == colour).all() for values in _kept_values(pixels)) else None
 

@@ -61,8 +61,8 @@ def foreground(
     """
     choice("polarity", polarity, ("auto", "dark", "bright"))
     if size is not None:
-        size = real_number("size", size, 1, MOST)
-    least = 0.0 if min_contrast is None else real_number("min_contrast", min_contrast, 0, np.finfo(float).max)
+        size = real_number("size", size, 1)
+    least = 0.0 if min_contrast is None else real_number("min_contrast", min_contrast, 0)
     pixels = read_pixels(image, mask, nodata, channel_axis, channels)
     if max(pixels.shape[-2:]) > MOST // 2:
         raise ValueError(f"image has shape {pixels.shape}; pass sides of at most {MOST // 2:,} pixels")

@@ -20,6 +20,7 @@ WEIGHTS = Path(__file__).with_name("weights.npz")
 HINTS = 2  # The numbers in a `size_hint`.
 VOTE, WIDTH = 0, 1  # The maps of the layer that judges.
 USUAL_WIDTH = 16  # The network counts widths in doublings of this many pixels.
+_WIDEST_HINT = 512  # It has seen no wider things.
 
 
 class Layer(NamedTuple):
@@ -66,7 +67,9 @@ def _layers(bright: bool) -> dict[str, Layer]:
 
 def size_hint(size: float | None) -> np.ndarray:
     """Whether the user gave a size, and its logarithm."""
-    return np.array([0, 0] if size is None else [1, np.log2(size / USUAL_WIDTH) / 2], np.float32)
+    if size is None:
+        return np.zeros(HINTS, np.float32)
+    return np.array([1, np.log2(min(size, _WIDEST_HINT) / USUAL_WIDTH) / 2], np.float32)
 
 
 class Votes(NamedTuple):

@@ -70,7 +70,9 @@ class ImagePlanes(Planes):
     def fill(self, strip: np.ndarray, row: int, plane: int, first: int, last: int) -> None:
         start, stop = ((plane * self.height + y) * self.width for y in (first, last))
         for at, _, values, keep in self.pixels.blocks(start, stop):
-            fill_strip(values, keep, self.centers, self.gain, row * self.width + at - start, self.width, strip)
+            fill_strip(
+                values, keep, self.centers, self.gain, row * self.width + at - start, self.width, strip
+            )
 
 
 class StoredPlanes(Planes):

@@ -61,9 +61,21 @@ def _look(sizes: list[Cells], polarity: str, size: float | None) -> tuple[Survey
     bright = for_bright.weight >= for_dark.weight if polarity == "auto" else polarity == "bright"
     votes = for_bright if bright else for_dark
     weight = votes.weight + 1e-12
-    INFO.update({len(sizes): (round(for_bright.weight,2),round(for_dark.weight,2),round(USUAL_WIDTH * 2 ** (votes.width / weight)))}); INFO.pop(len(sizes)+1,0)
+    INFO.update(
+        {
+            len(sizes): (
+                round(for_bright.weight, 2),
+                round(for_dark.weight, 2),
+                round(USUAL_WIDTH * 2 ** (votes.width / weight)),
+            )
+        }
+    )
+    INFO.pop(len(sizes) + 1, 0)
     return Survey(sizes, views, bright, votes.context / weight), USUAL_WIDTH * 2 ** (votes.width / weight)
 
-INFO={}
+
+INFO = {}
+
+
 def _total(votes: list[Votes]) -> Votes:
     return Votes(*map(sum, zip(*votes, strict=True)))

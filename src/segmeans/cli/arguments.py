@@ -42,8 +42,8 @@ _CONFLICTS = {
 # Options, and the one that each means nothing without.
 _NEEDS = {
     "within": "palette",
-    "polarity": "foreground",
     **dict.fromkeys(("label", "min_area", "fill_holes", "split", "drop_edge", "pixel_size"), "objects"),
+    **dict.fromkeys(("polarity", "size", "min_contrast"), "foreground"),
 }
 
 
@@ -118,8 +118,14 @@ def _parser() -> argparse.ArgumentParser:
     add("--palette", type=_list(_colour), metavar="COLOURS", help='classes of your own, as "#c8102e,#ffffff"')
     add("--within", type=_number, metavar="D", help="leave out pixels farther than D from all those colours")
     add("--thresholds", type=_list(_number), metavar="V,V", help="cut the grey values here, as in -500,200")
-    add("--foreground", action="store_true", help="find what stands out under any light, in black and white")
+    add(
+        "--foreground",
+        action="store_true",
+        help="find what stands out from its surroundings, in black and white",
+    )
     add("--polarity", choices=("auto", "dark", "bright"), help="what the foreground is (default: auto)")
+    add("--size", type=_size, metavar="PIXELS", help="about how wide the foreground's things are")
+    add("--min-contrast", type=_positive, metavar="V", help="things that stand out less are background")
 
     add = parser.add_argument_group("objects").add_argument
     add("--objects", type=_path, metavar="PATH", help="measure the objects of one class, as CSV")
@@ -177,6 +183,12 @@ def _count(most: float, least: int = 1) -> Callable[[str], int]:
         return int(value)
 
     return convert
+
+
+def _size(text: str) -> float:
+    if not 1 <= _number(text) < math.inf:
+        raise argparse.ArgumentTypeError(f"got {text!r}; pass a finite number of at least 1")
+    return _number(text)
 
 
 def _positive(text: str) -> float:

@@ -23,11 +23,20 @@ def find_foreground(
     for plane, kept in zip(keep, keeps, strict=True):
         if kept is not None:
             plane &= kept
-    image, seen = (pixels, keep) if len(pages) > 1 else (pixels[0], keep[0])
     polarity = options.polarity or "auto"
-    mask = sm.foreground(image, polarity=polarity, mask=None if seen.all() else seen, **keywords)
+    wishes = {"polarity": polarity, "size": options.size, "min_contrast": options.min_contrast}
+    image, seen = pixels, keep
+    if all(page.alpha is not None and not page.bands for page in pages):
+        # The library looks at alpha itself, since strokes on a clear layer are a foreground.
+        image = np.stack([page.samples() for page in pages])
+        seen = keep | (image[..., -1] == 0)
+        keywords = {"channel_axis": -1, "channels": "la" if pages[0].grey else "rgba"}
+    one = 0 if len(pages) == 1 else ...
+    mask = sm.foreground(image[one], mask=None if seen.all() else seen[one], **wishes, **keywords)
     mask = mask.reshape(keep.shape)
     bright = _is_bright(pixels, mask, keep) if polarity == "auto" else polarity == "bright"
+    if mask.any() and np.array_equal(mask, keep):  # The clear layer is then the background.
+        keep = seen
     model = sm.Model.from_centers(np.array([0, 255] if bright else [255, 0], np.uint8))
     shades = (mask == bright) * np.uint8(255)
     return [model.segment(plane, mask=kept) for plane, kept in zip(shades, keep, strict=True)]
@@ -47,5 +56,8 @@ def _is_bright(pixels: np.ndarray, mask: np.ndarray, keep: np.ndarray) -> bool:
         lead += (np.where(mask[after][edges], 1, -1) @ rises).sum()
     if lead:
         return bool(lead > 0)
-    # Blank paper stays white, and an empty dark field black.
-    return bool(not keep.any() or pixels[keep].mean(dtype=float) < white(pixels.dtype) / 2)
+    if not keep.any():
+        return True
+    dark = pixels[keep].mean(dtype=float) < white(pixels.dtype) / 2
+    # Blank paper stays white, and an empty dark field black. Strokes on a clear layer keep their shade.
+    return bool(dark != mask.any())

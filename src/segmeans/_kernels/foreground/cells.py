@@ -6,7 +6,19 @@ A summary is a grid, as `layers` describes them, with `STATISTICS` maps for each
 import numpy as np
 
 from ..runtime.compile import helper, kernel
-from ..runtime.vector import Vector, absolute, as_integers, cast, every, load, maximum, minimum, splat, store, where
+from ..runtime.vector import (
+    Vector,
+    absolute,
+    as_integers,
+    cast,
+    every,
+    load,
+    maximum,
+    minimum,
+    splat,
+    store,
+    where,
+)
 from .layers import PAD
 from .strips import HALO, LANES, MARGIN
 
@@ -101,7 +113,9 @@ def _sum_around(summary: np.ndarray, at: int) -> Vector:
 def _greatest_around(summary: np.ndarray, at: int) -> Vector:
     greatest = splat(NOTHING, np.float32, LANES)
     for tap in range(9):
-        greatest = maximum(load(summary, at + (tap // 3 - 1) * summary.shape[2] + tap % 3 - 1, LANES), greatest)
+        greatest = maximum(
+            load(summary, at + (tap // 3 - 1) * summary.shape[2] + tap % 3 - 1, LANES), greatest
+        )
     return greatest
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from ..runtime.compile import helper, kernel
 from ..runtime.vector import Vector, cast, every, fma, lanes_for, load, maximum, store, view, where
 
-PAD = 2
+PAD = 3  # `convolve` may work on one row too many, and reads a row and a cell beyond that.
 GROUP = 4  # Maps that `convolve` computes at once.
 
 

@@ -1,0 +1,54 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from segmeans._kernels.foreground.cells import (
+    FEATURES,
+    HIGH,
+    NOTHING,
+    ODD,
+    STATISTICS,
+    describe_cells,
+    summarise_cells,
+)
+from segmeans._kernels.foreground.layers import PAD
+from segmeans._kernels.foreground.strips import blur_strip
+from tests.kernels.foreground.grids import SHAPES, grid, inside, strip_with_gaps
+from tests.reference.foreground import cells as plain
+
+
+def summary_of(strip, width):
+    summary = grid(np.zeros((STATISTICS, strip.shape[1] // 4 - 1, -(-width // 4))))
+    summary[HIGH:] = NOTHING
+    summarise_cells(strip[0], blur_strip(strip)[0], 0, summary)
+    return summary
+
+
+def described(summary, top=0):
+    both = np.zeros((FEATURES + 2, summary.shape[1] - top, summary.shape[2]), np.float32)
+    describe_cells(summary, 0.1, top, both[:FEATURES], both[FEATURES:])
+    return both
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_summarise_cells(shape):
+    strip = strip_with_gaps(1, shape)
+    expected = plain.summary(strip[0, 2:-2, 16:-16], blur_strip(strip)[0, 1:-1, 15:-15])
+    assert_allclose(inside(summary_of(strip, shape[1]), expected.shape[2]), expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("top", [0, 3])
+def test_describe_cells(top):
+    strip = strip_with_gaps(1, (21, 70))
+    strip[:, 6:14, 24:36] = np.nan
+    summary = summary_of(strip, 70)
+    assert_allclose(
+        described(summary, top)[:, PAD:-PAD], plain.features(summary, 0.1)[:, PAD + top : -PAD], atol=1e-4
+    )
+
+
+def test_the_negative_changes_the_sign_of_the_odd_features_alone():
+    strip = strip_with_gaps(1, (21, 70))
+    positive, negative = (described(summary_of(each, 70))[:FEATURES] for each in (strip, -strip))
+    positive[:ODD] *= -1
+    assert_allclose(negative, positive, atol=1e-6)
