@@ -16,7 +16,7 @@ from .examples import BATCH, Batch, batches
 from .loss import judge_loss, mask_loss, scores
 from .network import Network
 
-_STEPS = 60_000
+_STEPS = 64_000
 _REPORTS = 20
 
 
@@ -49,8 +49,8 @@ def train(data: Path, steps: int, out: Path) -> None:
     started, losses = time.monotonic(), []
     for step, batch in enumerate(_made_ahead(batches(data), steps), 1):
         flipped = batch.either_way & (torch.rand(BATCH) < 0.5)
-        rules, votes, width = network(batch.features, batch.hint, flipped)
-        parts = mask_loss(scores(rules, batch, flipped), batch.truth), judge_loss(votes, width, batch)
+        rules, votes, widths = network(batch.features, batch.hint, flipped)
+        parts = mask_loss(scores(rules, batch, flipped), batch.truth), judge_loss(votes, widths, batch)
         network.zero_grad()
         sum(parts).backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0, error_if_nonfinite=True)

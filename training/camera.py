@@ -76,9 +76,9 @@ class _Exposure:
         """How far each pixel lies beyond the edge of a dish, a well or a sheet."""
         chance = self.chance
         if not self.has_things or chance.of(
-            0.3
+            0.45
         ):  # An empty sheet with its whole edge in view would be a thing.
-            bend = chance.pick([0, 1]) * chance.between(-0.001, 0.003)
+            bend = chance.pick([0, 1, 1]) * chance.between(0, 0.003)
             across = chance.across()
             return across + bend * np.rot90(across) ** 2 - chance.between(30, 155)
         turn = chance.pick([0, 1, 1]) * chance.between(-0.12, 0.12)
@@ -94,12 +94,12 @@ class _Exposure:
     def surround(self) -> None:
         """A table, a scanner's lid or the wall of a well, perhaps with a rim."""
         chance, outside = self.chance, self._outside()
-        softness = chance.scale(0.2, 14)
+        softness = chance.scale(0.1, chance.pick([1, 14, 14]))
         level = 0.05 * self.ground if chance.of(0.4) else self._extreme()
         cover = level + chance.scale(0.003, 0.1) * looks.ground(chance)
         self._cover((1 + np.tanh(outside / softness)) / 2, cover)
-        if chance.of(0.4):
-            rim = blur(np.abs(outside) < chance.scale(1, 6), chance.scale(0.3, 2))
+        if chance.of(0.5):
+            rim = blur(np.abs(outside) < chance.scale(1, 9), chance.scale(0.3, 2))
             self._cover(rim, self.ground + chance.sign() * chance.scale(0.5, 3))
 
     def padding(self) -> None:
@@ -144,8 +144,8 @@ class _Exposure:
 
     def leave_out(self) -> None:
         chance = self.chance
-        if chance.of(0.6):  # As in a smaller image.
-            gone = (chance.scale(40, 400) < Y) | (chance.scale(70, 400) < X)
+        if chance.of(0.7):  # As in a smaller image.
+            gone = (chance.scale(50, 400) < Y) | (chance.scale(70, 400) < X)
         elif chance.of(0.5):
             gone = self._outside() > 0
         else:
@@ -168,6 +168,8 @@ class _Exposure:
         if levels > 255:
             return pixels.astype(np.uint16)
         pixels = pixels.astype(np.uint8)
+        if not self.has_things and len(pixels) == 1 and chance.of(0.3 * mishaps):
+            return _in_blocks(chance, pixels[0])[None]
         if len(pixels) == 1 and chance.of((0.25 if self.has_things else 0.5) * mishaps):
             _, encoded = cv2.imencode(
                 ".jpg", pixels[0], [cv2.IMWRITE_JPEG_QUALITY, int(chance.between(30, 95))]
@@ -176,11 +178,26 @@ class _Exposure:
         return pixels
 
 
+def _in_blocks(chance: Chance, pixels: np.ndarray) -> np.ndarray:
+    """As a video codec leaves a smooth surface: blocks of several shapes, each a level or two off."""
+    colour = chance.of(0.6)
+    out = np.broadcast_to(pixels, (SIDE, SIDE, 3 if colour else pixels.shape[2])).astype(np.float32)
+    source, error = out.copy(), chance.scale(0.1, 1.2)
+    for share in 1, 0.4, 0.3, 0.15:
+        across, down = (SIDE // chance.pick([2, 4, 8, 8, 16, 16, 32]) for _ in range(2))
+        blocks = np.atleast_3d(cv2.resize(source, (across, down), interpolation=cv2.INTER_AREA))
+        blocks += error * chance.rng.standard_normal(blocks.shape, np.float32)
+        blocks[chance.rng.random((down, across)) > share] = np.nan
+        blocks = blocks.repeat(SIDE // down, 0).repeat(SIDE // across, 1)
+        np.copyto(out, blocks, where=blocks == blocks)
+    return np.atleast_3d(np.rint(blur(out, chance.between(0, 1)) + 4).clip(0, 255).astype(np.uint8))
+
+
 def photograph(chance: Chance, scene: Scene) -> Picture:
     """A picture in which most of the things can still be seen."""
     while True:
         exposure = _expose(chance, scene)
-        if np.count_nonzero(exposure.truth == THING) >= 0.3 * np.count_nonzero(scene.truth):
+        if np.count_nonzero(exposure.truth == THING) >= 0.3 * np.count_nonzero(scene.truth == THING):
             return Picture(exposure.develop(scene.mishaps), exposure.truth, scene.size, scene.either_way)
 
 
@@ -192,12 +209,10 @@ def _expose(chance: Chance, scene: Scene) -> _Exposure:
             if chance.of(probability * scene.mishaps):
                 flaw()
 
-    perhaps(
-        {exposure.glare: 0.35, exposure.uneven_light: 0.5, exposure.shadow: 0.12, exposure.surround: 0.18}
-    )
+    perhaps({exposure.glare: 0.35, exposure.uneven_light: 0.5, exposure.shadow: 0.12, exposure.surround: 0.2})
     if scene.noise and chance.of(0.88):
         exposure.add_noise(scene.noise)
     perhaps({exposure.padding: 0.16, exposure.caption: 0.14, exposure.bad_pixels: 0.09 * exposure.has_things})
-    if chance.of(0.2):
+    if chance.of(0.22):
         exposure.leave_out()
     return exposure

@@ -15,12 +15,12 @@ from benchmarks.nuclei import each_image
 
 from . import looks
 from .chance import SIDE, Chance
-from .scenes import Scene
+from .scenes import GAP, Scene
 
 
 class _Source(NamedTuple):
     pixels: np.ndarray  # In the units of a scene, with channels last.
-    truth: np.ndarray
+    truth: np.ndarray  # Two channels of 0 or 255: the things, and the gaps between them.
     busy: np.ndarray  # Some (y, x) of things.
 
 
@@ -35,8 +35,8 @@ class Contest:
 
     def __call__(self, chance: Chance) -> Scene:
         source = self.sources[chance.pick(self.shares)]
-        height, width = source.truth.shape
-        zoom = chance.scale(*self.zooms) if chance.of(0.6) else 1.0
+        height, width = source.truth.shape[:2]
+        zoom = chance.scale(*self.zooms) if chance.of(0.55) else 1.0
         y, x = source.busy[chance.rng.integers(len(source.busy))] + chance.rng.normal(0, 60, 2)
         reach = SIDE / zoom / 2
         y = np.clip(y, min(reach, height / 2), max(height - reach, height / 2))
@@ -50,9 +50,8 @@ class Contest:
         light, hue = looks.light_and_hue(pixels) if pixels.ndim == 3 else (pixels, None)
         if hue is not None:
             hue = hue * chance.scale(0.5, 1.5) if chance.of(0.85) else None
-        return Scene(
-            light, truth > 127, hue, noise=chance.pick([0, 0, 0.1]), mishaps=chance.pick([0, 0.5, 1])
-        )
+        truth = np.where(truth[..., 1] > 100, GAP, truth[..., 0] > 127)
+        return Scene(light, truth, hue, noise=chance.pick([0, 0, 0.1]), mishaps=chance.pick([0, 0.5, 1]))
 
 
 def _prepare(name: str, image: np.ndarray, numbers: np.ndarray) -> _Source:
@@ -60,5 +59,8 @@ def _prepare(name: str, image: np.ndarray, numbers: np.ndarray) -> _Source:
     pixels, inside = image.astype(np.float32), numbers > 0
     pixels -= np.median(pixels[~inside], axis=0)
     pixels /= np.median(pixels[inside])
-    truth = (inside & ~looks.seams(numbers)).astype(np.uint8) * 255
+    near, numbers = np.ones((5, 5), np.uint8), numbers.astype(np.float32)
+    between = cv2.dilate(numbers, near) > cv2.erode(np.where(inside, numbers, np.inf), near)
+    gaps = looks.seams(numbers) | (between & ~inside)
+    truth = np.dstack([inside, gaps]).astype(np.uint8) * 255
     return _Source(pixels, truth, np.argwhere(inside)[::7])

@@ -70,9 +70,9 @@ def in_focus(chance: Chance, light: np.ndarray, radius: float) -> np.ndarray:
     return light
 
 
-def ground(chance: Chance) -> np.ndarray:
+def ground(chance: Chance, weave: float = 0.5) -> np.ndarray:
     """A surface of about unit spread: paper, cloth, wood, soil, asphalt or a support film."""
-    kind = chance.pick({"grain": 4, "mottled": 3, "fibres": 2, "clods": 2, "weave": 0.5})
+    kind = chance.pick({"grain": 4, "mottled": 3, "fibres": 2, "clods": 2, "weave": weave})
     if kind == "grain":
         return chance.texture(1, 4) + 0.3 * chance.field(chance.scale(5, 60))
     if kind == "mottled":

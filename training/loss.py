@@ -1,16 +1,20 @@
 """How wrong the network is on a batch."""
 
+import math
+
 import torch
 from torch import Tensor
 from torch.nn import functional
 
+from segmeans._foreground.network import USUAL_WIDTH
 from segmeans._kernels.foreground.cells import CELL
 from segmeans._kernels.foreground.cutting import OFFSET_GAIN, SLOPE_GAIN
 
 from .chance import SIDE
 from .examples import Batch
-from .scenes import EITHER, THING
+from .scenes import EITHER, GAP, THING
 
+_GAP_WEIGHT = 2.0  # Beyond that of other pixels.
 _FEW = 30  # Scored pixels that count as next to none, so that an empty picture has a Dice too.
 
 
@@ -29,7 +33,7 @@ def scores(rules: Tensor, batch: Batch, flipped: Tensor) -> Tensor:
 
 def mask_loss(logits: Tensor, truth: Tensor) -> Tensor:
     """Dice and cross-entropy. The root makes the last wrong pixels of an easy picture worth mending."""
-    scored, things = (truth < EITHER).float(), (truth == THING).float()
+    scored, things = (truth < EITHER) + _GAP_WEIGHT * (truth == GAP), (truth == THING).float()
     found, area = logits.sigmoid() * scored, things.sum((1, 2))
     dice = (2 * (found * things).sum((1, 2)) + _FEW) / (found.sum((1, 2)) + area + _FEW)
     entropy = functional.binary_cross_entropy_with_logits(logits, things, scored, reduction="none").sum(
@@ -38,7 +42,7 @@ def mask_loss(logits: Tensor, truth: Tensor) -> Tensor:
     return (1 - dice + 0.5 * torch.log1p(entropy / (area + 10 * _FEW)) + 0.004).sqrt().mean()
 
 
-def judge_loss(votes: Tensor, width: Tensor, batch: Batch) -> Tensor:
+def judge_loss(votes: Tensor, widths: Tensor, batch: Batch) -> Tensor:
     """Each cell should vote for the polarity in which it holds a thing, and their sum should decide rightly."""
     kept = (batch.features[3][:, 0] > 0).float()
     full = functional.max_pool2d(batch.full.float(), 8)
@@ -47,5 +51,9 @@ def judge_loss(votes: Tensor, width: Tensor, batch: Batch) -> Tensor:
     right, wrong = ((votes.sigmoid() ** 2 * kept).sum((2, 3)) + 1e-6).log()
     any_things = full.amax((1, 2))
     polarity = (functional.softplus(wrong - right) * any_things * ~batch.either_way).mean()
-    size = (functional.smooth_l1_loss(width, batch.width - 4, reduction="none") * any_things).mean()
-    return 0.25 * each_cell + 0.35 * polarity + 0.06 * size
+    # A picture with nothing in it must not seem to hold wide things, or it would be shrunk.
+    doublings = (batch.width - math.log2(USUAL_WIDTH))[:, None, None] * any_things[:, None, None]
+    counted = torch.where(any_things[:, None, None] > 0, full, 0.3 * kept)
+    errors = functional.smooth_l1_loss(widths, doublings.expand_as(widths), reduction="none")
+    size = ((errors * counted).sum((1, 2)) / counted.sum((1, 2)).clamp(min=1)).mean()
+    return 0.25 * each_cell + 0.3 * polarity + 0.08 * size

@@ -86,7 +86,6 @@ class Network(nn.ModuleDict):
 
         weights = (votes[0].detach().sigmoid() ** 2 * kept[3][:, 0])[:, None]
         weights = weights / (weights.sum((2, 3), keepdim=True) + 1e-12)
-        width = (verdicts[:count, WIDTH : WIDTH + 1] * weights).sum((1, 2, 3))
         context = torch.cat([(judged[:count] * weights).sum((2, 3), keepdim=True), hint], 1)
 
         grid = judged[:count]
@@ -97,7 +96,7 @@ class Network(nn.ModuleDict):
                 both = both + self["context2"](context)
             grid = self[f"down{level}"](both.relu() * kept[level]).relu() * kept[level]
         grid = (self["own0"](features[0]) + _enlarged(self["thin1"](grid) * kept[1])).relu() * kept[0]
-        return self["rule0"](self["down0"](grid).relu()), votes, width
+        return self["rule0"](self["down0"](grid).relu()), votes, verdicts[:count, WIDTH]
 
     def arrays(self) -> dict[str, np.ndarray]:
         """Each layer's weights as (outputs, inputs, taps), and its bias, in float16."""

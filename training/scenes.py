@@ -11,7 +11,8 @@ import numpy as np
 from . import looks, shapes
 from .chance import SIDE, Chance, X, Y, blur
 
-BACKGROUND, THING, EITHER, LEFT_OUT = range(4)
+# The values of a truth. A gap is background between things that nearly touch, where a mistake joins them.
+BACKGROUND, THING, GAP, EITHER, LEFT_OUT = range(5)
 
 
 @dataclass
@@ -59,10 +60,25 @@ def flat_things(chance: Chance) -> Scene:
     """Things of one brightness each, sharp or out of focus. Their outline is at half of it."""
     drawn = shapes.any_shapes(chance)
     light = looks.each(chance, drawn, chance.pick([0, 0, 0.3, 0.8]))
+    if drawn.radius > 15 and chance.of(0.3):
+        light *= 1 + chance.scale(0.3, 3) * shapes.labels(chance, drawn)
     if chance.of(0.45):
         light = blur(light, chance.scale(0.4, np.clip(drawn.radius / 2.5, 0.7, 6)))
     noise = 1.3 if drawn.radius > 25 else 0.5 if drawn.radius > 8 else 0.15
     return Scene(light, drawn.numbers > 0, noise=noise, mishaps=chance.pick([0, 0.6, 1]))
+
+
+def drawing(chance: Chance) -> Scene:
+    """Clean print or close lines, perhaps with solid figures among them."""
+    numbers = chance.pick([shapes.writing, shapes.writing, shapes.rulings])(chance).numbers
+    light = (numbers > 0).astype(np.float32)
+    for _ in range(chance.pick([0, 0, 1, 1, 3])):
+        y, x = chance.rng.uniform(40, SIDE - 40, 2)
+        power, reach = chance.pick([2, 30]), chance.scale(8, 45)
+        distance = ((np.abs(Y - y) / 99) ** power + (np.abs(X - x) / 99) ** power) ** (1 / power) * 99
+        light[distance < reach + chance.between(4, 25)] = 0
+        light[distance < reach] = chance.between(0.5, 1.2)
+    return Scene(blur(light, chance.pick([0, 0, 0.6])), light > 0, noise=0.1)
 
 
 def both_ways(chance: Chance) -> Scene:
@@ -131,9 +147,12 @@ def tissue(chance: Chance) -> Scene:
     drawn = drawn._replace(numbers=np.where(np.isin(drawn.numbers, bare), 0, drawn.numbers))
     inside = blur(drawn.numbers > 0, 0.8)
     nuclei = looks.shaded(chance, drawn, chance.between(0.15, 0.45)) * np.exp(0.2 * chance.texture(1.5, 4))
-    nuclei *= chance.scale(0.5, 2.2) / max(float(nuclei.sum()) / max(np.count_nonzero(nuclei), 1), 0.1)
+    density = chance.scale(0.25, 1.2)
+    nuclei *= chance.scale(max(0.5, density), 2.2) / max(
+        float(nuclei.sum()) / max(np.count_nonzero(nuclei), 1), 0.1
+    )
     grain = chance.scale(0.08, 0.45) * chance.fibres() + chance.scale(0.1, 0.45) * chance.texture(2, 40)
-    matrix = chance.scale(0.25, 1.3) * np.maximum(filled * np.exp(grain) * (1 - inside), 0.8 * inside)
+    matrix = density * np.maximum(filled * np.exp(grain) * (1 - inside), 0.8 * inside)
     first, second = (np.exp(chance.rng.normal(0, 0.45, 3)).astype(np.float32) for _ in range(2))
     absorbed = 1 - np.exp(-(nuclei[..., None] * first + matrix[..., None] * second))
     light, hue = looks.light_and_hue(blur(absorbed, chance.between(0.6, 1.8)))
@@ -149,7 +168,12 @@ def pale_cells(chance: Chance) -> Scene:
     cells = shapes.blobs(chance, radius, chance.between(0.1, 0.7))
     nuclei = shapes.cores(chance, cells, radius / chance.between(2.2, 7)).numbers > 0
     body = chance.between(0.1, 0.4) * looks.shaded(chance, cells, 0.3)
-    light = blur(np.maximum(body, nuclei * np.exp(0.15 * chance.texture(2, 30))), chance.between(0.6, 1.5))
+    if chance.of(0.5):  # Cells that lie on each other, or are folded.
+        body *= 1 + chance.between(0.3, 1) * chance.patches(radius * chance.scale(0.3, 1.5), 0.7, 1)
+    light = blur(
+        np.maximum(np.minimum(body, 0.7), nuclei * np.exp(0.15 * chance.texture(2, 30))),
+        chance.between(0.6, 1.5),
+    )
     hue = None
     if chance.of(0.6):
         hue = looks.tint(blur(nuclei, 1), 0.4 * chance.direction()) + looks.tint(
@@ -239,14 +263,21 @@ def nothing(chance: Chance) -> Scene:
     light = chance.between(0, 0.01) * chance.across() + chance.scale(0.01, 1) * chance.field(
         chance.scale(120, 500)
     )
-    if chance.of(0.45):
-        light = chance.between(0, 1) * light + chance.scale(0.02, 1) * looks.ground(chance)
-    elif chance.of(0.25):
+    kind = chance.pick({"shading": 2, "surface": 4, "smooth noise": 1, "ramp": 2, "glow": 1})
+    if kind == "surface":
+        light = chance.between(0, 1) * light + chance.scale(0.02, 1) * looks.ground(chance, weave=0)
+    elif kind == "smooth noise":
         light = 0.2 * light + blur(chance.field(1), chance.between(1, 3)) * 5
-    elif chance.of(0.3):
+    elif kind == "ramp":
         light = chance.between(0.002, 0.01) * chance.across()
+    elif kind == "glow":
+        y, x = chance.rng.normal(SIDE / 2, 40, 2)
+        light = (
+            chance.sign() * ((Y - y) ** 2 + chance.scale(0.5, 2) * (X - x) ** 2) / chance.scale(100, 300) ** 2
+        )
     hue = looks.tint(light, 0.2 * chance.direction()) if chance.of(0.35) else None
-    return Scene(light, np.zeros((SIDE, SIDE), bool), hue, noise=chance.pick([0.01, 0.3, 3]), either_way=True)
+    noise, mishaps = chance.pick([0, 0.01, 0.3, 3]), chance.pick([0.3, 1, 1])
+    return Scene(light, np.zeros((SIDE, SIDE), bool), hue, noise, mishaps, either_way=True)
 
 
 def mask(chance: Chance) -> Scene:
@@ -260,15 +291,16 @@ def mask(chance: Chance) -> Scene:
 SHARES: dict[Callable[[Chance], Scene], float] = {
     things: 38,
     flat_things: 23,
+    drawing: 6,
     both_ways: 2,
     page: 7,
     cracks: 5,
-    tissue: 9,
+    tissue: 8,
     stars: 1,
-    pale_cells: 2.5,
+    pale_cells: 3.5,
     two_sizes: 5,
     coloured: 6,
-    balls: 4,
-    nothing: 7,
+    balls: 5,
+    nothing: 9,
     mask: 1,
 }

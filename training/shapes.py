@@ -110,6 +110,19 @@ def parts(chance: Chance) -> Shapes:
     return Shapes(numbers, radius)
 
 
+def labels(chance: Chance, things: Shapes) -> np.ndarray:
+    """A patch on the first few things, as a sticker is on a box. Other things have none."""
+    patches = np.zeros((SIDE, SIDE), bool)
+    for number in range(1, min(things.numbers.max() // 2, 4) + 1):
+        inside = things.numbers == number
+        if inside.any():
+            height, width = np.sqrt(inside.sum()) * chance.rng.uniform(0.08, 0.3, 2)
+            patches |= (
+                inside & (np.abs(Y - Y[inside].mean()) < height) & (np.abs(X - X[inside].mean()) < width)
+            )
+    return patches
+
+
 def packed(chance: Chance) -> Shapes:
     """Grains, beads or cells that press against each other, with narrow gaps and some empty places."""
     radius = chance.scale(7, 45)
@@ -128,13 +141,14 @@ def packed(chance: Chance) -> Shapes:
 
 def lone_part(chance: Chance) -> Shapes:
     """One large thing that fills, enters or crosses the picture."""
-    height, width = (
-        chance.between(15, 140),
-        chance.pick([chance.between(50, 140), chance.between(50, 140), SIDE]),
-    )
-    if width == SIDE:
-        height = min(height, 45)
-    down, across = (axis - SIDE / 2 - chance.pick([0, 0, chance.between(0, 160)]) for axis in (Y, X))
+    kind = chance.pick({"fills": 4, "enters": 3, "crosses": 1.5, "alone": 2})
+    height, width = chance.rng.uniform(*((90, 150) if kind == "fills" else (15, 130)), 2)
+    down, across = Y - SIDE / 2, X - SIDE / 2
+    if kind == "enters":
+        across = across - chance.between(SIDE / 2 - width, SIDE / 2)
+        down = down - chance.pick([0, SIDE / 2 - height / 2])
+    elif kind == "crosses":
+        height, width = min(height, 45), 2 * SIDE
     power = chance.pick([2, 4, 20, 20])
     inside = np.abs(down / height) ** power + np.abs(across / width) ** power < 1
     return Shapes(inside.astype(np.int32), min(height, width))
@@ -204,9 +218,12 @@ def rulings(chance: Chance) -> Shapes:
 
 def writing(chance: Chance) -> Shapes:
     """Lines of print, drawn marks or scribble, on all of a page or a part of it. Each line has a number."""
-    height, numbers = chance.scale(9, 70), _blank()
+    height, numbers = chance.scale(6, 70), _blank()
     stroke = max(round(height * chance.scale(0.05, 0.2)), 1)
-    kind, pitch = chance.pick({"print": 5, "scribble": 2, "marks": 1}), int(height * chance.between(1.2, 2.4))
+    kind, pitch = (
+        chance.pick({"print": 5, "scribble": 2, "marks": 1.5}),
+        int(height * chance.between(1.3, 2.4)),
+    )
     first = int(chance.between(0, pitch)) if chance.of(0.6) else int(chance.between(40, 260))
     rows = range(first, SIDE + pitch, pitch)[: chance.pick([1, 3, 99, 99, 99])]
     for number, row in enumerate(rows, 1):
