@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 import torch
 
-from segmeans._foreground.network import WEIGHTS
+from segmeans._foreground.layers import WEIGHTS
 
 from .examples import BATCH, Batch, batches
 from .loss import judge_loss, mask_loss, scores

@@ -83,9 +83,10 @@ def _example(chance: Chance, picture: Picture, lines: np.ndarray) -> tuple:
     cells = cells._replace(noise=cells.noise * chance.scale(0.6, 1.6))
     features, frames = [], np.zeros((2, 2, SIDE // 4, SIDE // 4), np.float32)
     for level in cells.levels:
-        grid = level.grid(COLOUR.stop)
-        found = cells.describe(level, middle, 0, grid)
-        features.append(np.ascontiguousarray(level.inside(grid).transpose(1, 2, 0)))
+        grid, found = cells.describe(level, middle)
+        maps_last = np.zeros((level.rows, level.columns, COLOUR.stop), np.float32)
+        maps_last[..., : len(grid)] = level.inside(grid).transpose(1, 2, 0)
+        features.append(maps_last)
         if level is cells.levels[0]:
             frames[: planes.layers] = level.inside(found)
 

@@ -1,5 +1,6 @@
 """The first pass: an image's cells at every size, and what the network sees of them."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -15,9 +16,10 @@ from .._kernels.foreground.cells import (
     STATISTICS,
     VALUES,
     describe_cells,
+    merge_cells,
     summarise_cells,
 )
-from .._kernels.foreground.layers import PAD, pool
+from .._kernels.foreground.layers import PAD
 from .._kernels.foreground.strips import blur_strip
 from .strips import Planes, StoredPlanes
 
@@ -38,6 +40,13 @@ _QUIET = 0.25  # The noise is measured at this quantile of the other cells' rang
 _NOISE_CELLS = 1 << 14  # About so many cells are enough to measure it.
 
 
+def new_grid(maps: int, rows: int, stride: int, dtype: type) -> np.ndarray:
+    """`rows` includes the padding, which alone is set."""
+    grid = np.empty((maps, rows, stride), dtype)
+    grid[:, :PAD] = grid[:, -PAD:] = 0
+    return grid
+
+
 class Level(NamedTuple):
     """The cells of one size. `summary` has a grid for each plane and layer."""
 
@@ -49,15 +58,16 @@ class Level(NamedTuple):
     @classmethod
     def blank(cls, planes: Planes, side: int) -> "Level":
         rows, columns = -(-planes.height // side), -(-planes.width // side)
-        # An odd number of cache lines a row keeps the rows from competing for the same cache sets.
-        stride = (columns // 16 + 1 | 1) * 16
+        stride = (columns // 16 + 1) * 16
+        if stride % 128 == 0:  # Such rows would compete for the same sets of the cache.
+            stride += 16
         summary = np.zeros((planes.count, planes.layers, STATISTICS, rows + 2 * PAD, stride), np.float32)
         summary[:, :, HIGH:] = NOTHING
         return cls(summary, rows, columns, side)
 
-    def grid(self, maps: int, rows: int | None = None) -> np.ndarray:
-        """A grid of zeros for one plane, or for some of its rows."""
-        return np.zeros((maps, (rows or self.rows) + 2 * PAD, self.summary.shape[-1]), np.float32)
+    def grid(self, maps: int, dtype: type, rows: range | None = None) -> np.ndarray:
+        """A `new_grid` for one plane, or for some of its rows."""
+        return new_grid(maps, len(rows or range(self.rows)) + 2 * PAD, self.summary.shape[-1], dtype)
 
     def inside(self, grid: np.ndarray) -> np.ndarray:
         """A grid without its padding."""
@@ -76,26 +86,23 @@ class Cells(NamedTuple):
     levels: list[Level]
     noise: float
 
-    @property
-    def maps(self) -> int:
-        """How many maps of features there are."""
-        planes, layers = self.levels[0].summary.shape[:2]
-        return COLOUR.stop if layers > 1 else BEYOND.stop if planes > 1 else BRIGHTNESS.stop
-
-    def describe(self, level: Level, plane: int, top: int, features: np.ndarray) -> np.ndarray:
-        """Fill a grid of zeros with features, from row `top` on. Returns a grid of frames for each layer."""
-        summary, rows = level.summary[plane], features.shape[1] - 2 * PAD
-        frames = np.zeros((len(summary), 2, *features.shape[1:]), np.float32)
+    def describe(self, level: Level, plane: int, rows: range | None = None) -> tuple[np.ndarray, np.ndarray]:
+        """The grid of features of a plane or some of its rows, and a grid of frames for each layer."""
+        summary, rows = level.summary[plane], rows or range(level.rows)
+        maps = COLOUR if len(summary) > 1 else BEYOND if len(level.summary) > 1 else BRIGHTNESS
+        features = level.grid(maps.stop, np.float32, rows)
+        frames = level.grid(2 * len(summary), np.float32, rows).reshape(-1, 2, *features.shape[1:])
         for layer, maps in enumerate((BRIGHTNESS, COLOUR)[: len(summary)]):
-            describe_cells(summary[layer], self.noise, top, features[maps], frames[layer])
-        own = slice(PAD + top, PAD + top + rows)
+            describe_cells(summary[layer], self.noise, rows.start, features[maps], frames[layer])
+        own = slice(PAD + rows.start, PAD + rows.stop)
+        features[BEYOND] = 0
         np.multiply(summary[0, COUNT, own], 1 / level.side**2, out=features[KEPT, PAD:-PAD])
         if len(level.summary) > 1:
             nearby = level.summary[max(plane - NEARBY, 0) : plane + NEARBY + 1, 0, HIGH:, own]
             excess = nearby.max(axis=0) - summary[0, HIGH:, own]
             above, below = np.log1p(excess * frames[0, 1, PAD:-PAD])
             features[BEYOND, PAD:-PAD] = above - below, above + below
-        return frames
+        return features, frames
 
 
 def summarise(planes: Planes) -> Cells:
@@ -113,10 +120,9 @@ def _summarise_plane(planes: Planes, plane: int, levels: list[Level]) -> None:
             summarise_cells(pixels, blurred, top // CELL, summary)
 
     planes.by_strips(job)
-    for finer, level in zip(levels, levels[1:], strict=False):
+    for finer, level in pairwise(levels):
         for fine, coarse in zip(finer.summary[plane], level.summary[plane], strict=True):
-            pool(fine[:HIGH], False, level.columns, coarse[:HIGH])
-            pool(fine[HIGH:], True, level.columns, coarse[HIGH:])
+            merge_cells(fine, level.columns, coarse)
 
 
 def _noise(level: Level) -> float:

@@ -4,65 +4,20 @@ The network knows only bright things. So its first half looks at both the image 
 cell votes for the one in which it sees things. The second half then works on the winner alone.
 """
 
-import functools
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from .._kernels.foreground.cells import COUNT
 from .._kernels.foreground.cutting import settle_rules
-from .._kernels.foreground.layers import GROUP, PAD, convolve, enlarge, pool
-from .._threads import share_out
-from .cells import KEPT, NEGATIVE, Cells, Level
+from .._kernels.foreground.layers import enlarge, pack, pool
+from .cells import KEPT, Cells, Level
+from .layers import load_layers, unpacked
 
-WEIGHTS = Path(__file__).with_name("weights.npz")
 HINTS = 2  # The numbers in a `size_hint`.
 VOTE, WIDTH = 0, 1  # The maps of the layer that judges.
 USUAL_WIDTH = 16  # The network counts widths in doublings of this many pixels.
 _WIDEST_HINT = 512  # It has seen no wider things.
-
-
-class Layer(NamedTuple):
-    weights: np.ndarray  # As `convolve` takes them.
-    bias: np.ndarray
-
-    def __call__(
-        self, grid: np.ndarray, counts: np.ndarray, added: np.ndarray | None = None, least: float = 0.0
-    ) -> np.ndarray:
-        """The convolution, clipped at `least`. If `added` is given, it is part of the sum and receives it."""
-        out = np.zeros((self.bias.size, *grid.shape[1:]), np.float32) if added is None else added
-
-        def job(first: int, last: int) -> None:
-            convolve(grid, self.weights, self.bias, least, counts, out, 2 * first, 2 * last)
-
-        pairs = (grid.shape[1] - 2 * PAD + 1) // 2
-        share_out(job, pairs, self.weights.size * grid.shape[2] / 50, 1 << 12)
-        return out
-
-    def steered(self, by: "Layer", values: np.ndarray) -> "Layer":
-        """With the bias moved by another layer's answer to some values that hold for the whole image."""
-        moves = (by.weights[:, :, 0] * values[:, None].astype(np.float32)).sum(axis=1).ravel()
-        return Layer(self.weights, self.bias + by.bias + moves)
-
-
-@functools.cache
-def _layers(bright: bool) -> dict[str, Layer]:
-    """Without `bright`, the weights are changed so that the network sees the negative of what it is given."""
-    with np.load(WEIGHTS) as file:
-        arrays = {name: file[name].astype(np.float32) for name in file}
-    layers = {}
-    for name in [name for name in arrays if not name.endswith("_bias")]:
-        weights = arrays[name]
-        if name.startswith("up"):  # It was trained on the means of four cells, and gets their sums.
-            weights[:, : -NEGATIVE.size] /= 4
-        if not bright and name.startswith(("up", "own")):
-            weights[:, -NEGATIVE.size :] *= NEGATIVE[:, None]
-        if not bright and name.startswith("both"):
-            weights = np.roll(weights, weights.shape[1] // 2, axis=1)
-        groups = weights.reshape(-1, GROUP, *weights.shape[1:]).transpose(0, 2, 3, 1)
-        layers[name] = Layer(np.ascontiguousarray(groups), arrays[f"{name}_bias"])
-    return layers
 
 
 def size_hint(size: float | None) -> np.ndarray:
@@ -95,46 +50,50 @@ class View:
         """A pair of grids, from the features of one level and what was seen at the next finer one."""
         level, finer = self._cells.levels[depth], self._seen.get(depth - 1)
         pooled = 0 if finer is None else finer.shape[1]
-        inputs = level.grid(pooled + self._cells.maps)
-        self._cells.describe(level, self._plane, 0, inputs[pooled:])
-        layers = [_layers(bright)[f"up{depth}"] for bright in (True, False)]
-        seen = level.grid(2 * layers[0].bias.size).reshape(2, -1, *inputs.shape[1:])
+        features, _ = self._cells.describe(level, self._plane)
+        inputs = level.grid(pooled + (len(features) + 1) // 2, np.int32)
+        inputs[:pooled] = 0
+        pack(features, inputs[pooled:])
+        del features
+        layers = [load_layers(bright)[f"up{depth}"] for bright in (True, False)]
+        seen = level.grid(layers[0].bias.size, np.int32).reshape(2, -1, *inputs.shape[1:])
         for side, layer in enumerate(layers):
             if finer is not None:
-                pool(finer[side], False, level.columns, inputs[:pooled])
+                pool(finer[side], level.columns, inputs[:pooled])
             layer(inputs, self._counts[depth], seen[side])
         return seen
 
-    def _enlarged(self, layers: dict[str, Layer], depth: int, grid: np.ndarray) -> np.ndarray:
-        """A grid of one level, handed down to the next finer one."""
-        thin = layers[f"thin{depth}"](grid, self._counts[depth], least=-np.inf)
-        return enlarged(thin, self._cells.levels[depth - 1])
+    def _handed_down(self, bright: bool, depth: int, grid: np.ndarray) -> np.ndarray:
+        """A grid of one level, as the next finer level receives it."""
+        thin = load_layers(bright)[f"thin{depth}"](grid, self._counts[depth])
+        return _enlarged(thin, self._cells.levels[depth - 1])
 
     def _judge(self, bright: bool) -> np.ndarray:
-        layers, side, counts = _layers(bright), int(not bright), self._counts
-        top = layers["down4"].steered(layers["hint4"], self._hint)(self._seen[4][side], counts[4])
-        top = layers["more4"](top, counts[4], top.copy())
-        grid = (self._enlarged(layers, 4, top) + self._seen[3][side]) * (counts[3] > 0)
-        return layers["down3"](grid, counts[3])
+        layers, side, counts = load_layers(bright), int(not bright), self._counts
+        top = layers["down4"].steered("hint4", self._hint)(self._seen[4][side], counts[4])
+        top = layers["more4"].add_to(top.copy(), top, counts[4])
+        grid = self._handed_down(bright, 4, top)
+        grid.view(np.int16)[...] += self._seen[3][side].view(np.int16)
+        return layers["down3"](grid * (counts[3] > 0), counts[3])
 
     def votes(self, bright: bool) -> Votes:
         judged, counts = self._judged[not bright], self._counts[3]
-        verdicts = _layers(bright)["judge3"](judged, counts, least=-np.inf).astype(np.float64)
-        weights = np.exp(-2 * np.logaddexp(0, -verdicts[VOTE])) * (counts > 0)  # The square of a probability.
-        context = np.einsum("ijk,jk->i", judged, weights)
+        verdicts = unpacked(load_layers(bright)["judge3"](judged, counts)).astype(np.float64)
+        weights = (counts > 0) / (1 + np.exp(-verdicts[VOTE])) ** 2  # The square of a probability.
+        context = np.einsum("ijk,jk->i", unpacked(judged), weights)
         return Votes(float(weights.sum()), float((weights * verdicts[WIDTH]).sum()), context)
 
     def finish(self, bright: bool, context: np.ndarray) -> "Rules":
         """Run the second half down to the cells of 8 pixels. This uses the view up."""
-        layers, grid = _layers(bright), self._judged[not bright]
+        layers, grid = load_layers(bright), self._judged[not bright]
         for depth in 2, 1:
             both, counts = layers[f"both{depth}"], self._counts[depth]
             if depth == 2:
-                both = both.steered(layers["context2"], np.concatenate([context, self._hint]))
-            grid = self._enlarged(layers, depth + 1, grid)
-            both(self._seen.pop(depth).reshape(-1, *grid.shape[1:]), counts, grid)
+                both = both.steered("context2", np.concatenate([context, self._hint]))
+            grid = self._handed_down(bright, depth + 1, grid)
+            both.add_to(grid, self._seen.pop(depth).reshape(-1, *grid.shape[1:]), counts)
             grid = layers[f"down{depth}"](grid, counts)
-        return Rules(self._cells, self._plane, bright, layers["thin1"](grid, counts, least=-np.inf))
+        return Rules(self._cells, self._plane, bright, layers["thin1"](grid, counts))
 
 
 class Rules(NamedTuple):
@@ -146,20 +105,19 @@ class Rules(NamedTuple):
     above: np.ndarray  # What the level above hands down.
 
     def __call__(self, top: int, bottom: int) -> tuple[np.ndarray, int]:
-        """A grid of rules that is right from row `top` - 1 to row `bottom`, and the row at which it starts."""
-        layers, level = _layers(self.bright), self.cells.levels[0]
-        first, last = max(top - 2, 0), min(bottom + 2, level.rows)
-        features = level.grid(self.cells.maps, last - first)
-        frames = self.cells.describe(level, self.plane, first, features)
-        kept = features[KEPT]
-        grid = layers["own0"](features, kept, enlarged(self.above, level, first, last))
-        rules = layers["rule0"](layers["down0"](grid, kept), kept, least=-np.inf)
-        settle_rules(rules, frames, 1.0 if self.bright else -1.0)
-        return rules, first
+        """A grid of rules that is right from row `top` - 1 to row `bottom`, and the row it starts at."""
+        layers, level = load_layers(self.bright), self.cells.levels[0]
+        rows = range(max(top - 2, 0), min(bottom + 2, level.rows))
+        features, frames = self.cells.describe(level, self.plane, rows)
+        inputs, kept = level.grid((len(features) + 1) // 2, np.int32, rows), features[KEPT]
+        pack(features, inputs)
+        grid = layers["own0"].add_to(_enlarged(self.above, level, rows), inputs, kept)
+        outputs = layers["rule0"](layers["down0"](grid, kept), kept)
+        return settle_rules(outputs, frames, 1.0 if self.bright else -1.0), rows.start
 
 
-def enlarged(grid: np.ndarray, finer: Level, top: int = 0, bottom: int | None = None) -> np.ndarray:
-    """A grid at twice its size, or some rows of that."""
-    out = finer.grid(len(grid), bottom and bottom - top)
-    enlarge(grid, top, finer.columns, out)
+def _enlarged(grid: np.ndarray, finer: Level, rows: range | None = None) -> np.ndarray:
+    """A packed grid at twice its size, or some rows of that."""
+    out = finer.grid(len(grid), np.int32, rows)
+    enlarge(grid, rows.start if rows else 0, finer.columns, out)
     return out

@@ -1,4 +1,4 @@
-"""What is settled once for the whole image: its polarity, how far it is shrunk and what its things look like."""
+"""What is settled once for the whole image: its polarity, how far it is shrunk, and the look of its things."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -7,8 +7,9 @@ import numpy as np
 
 from .._kernels.foreground.cells import CELL
 from .._kernels.foreground.cutting import SHARP, SOFT
-from .cells import Cells, summarise
-from .network import USUAL_WIDTH, View, Votes, enlarged, size_hint
+from .._kernels.foreground.layers import PAD
+from .cells import Cells, Level, summarise
+from .network import USUAL_WIDTH, View, Votes, size_hint
 
 # Gives the rules for some rows of cells, and the row at which they start.
 RulesOfRows = Callable[[int, int], tuple[np.ndarray, int]]
@@ -34,8 +35,20 @@ class Survey(NamedTuple):
         grid[SOFT] += grid[SHARP]
         grid[SHARP] = 0
         for cells in self.sizes[-2::-1]:
-            grid = enlarged(enlarged(grid, cells.levels[1]), cells.levels[0])
+            grid = _enlarged(grid, cells.levels[0])
         return lambda top, bottom: (grid, 0)
+
+
+def _enlarged(rules: np.ndarray, level: Level) -> np.ndarray:
+    """The rules of a shrunk copy, enlarged bilinearly to the cells whose means are its pixels."""
+    for axis, count in (1, level.rows), (2, level.columns):
+        places = ((np.arange(count, dtype=np.float32) + 0.5) / CELL - 0.5).clip(0, (count - 1) // CELL)
+        before = places.astype(np.intp) + (PAD if axis == 1 else 0)
+        shares = np.expand_dims(places % 1, (0, 3 - axis))
+        rules = rules.take(before, axis) * (1 - shares) + rules.take(before + 1, axis) * shares
+    grid = np.zeros((len(rules), *level.summary.shape[-2:]), np.float32)
+    level.inside(grid)[...] = rules
+    return grid
 
 
 def survey(cells: Cells, polarity: str, size: float | None) -> Survey:

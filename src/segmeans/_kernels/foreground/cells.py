@@ -1,6 +1,6 @@
 """The summary of each cell of a plane, and the features that the network sees of it.
 
-A summary is a grid, as `layers` describes them, with `STATISTICS` maps for each layer of the strips.
+A summary is a float32 grid, as `layers` describes them, with `STATISTICS` maps for each layer of the strips.
 """
 
 import numpy as np
@@ -94,9 +94,24 @@ def summarise_cells(strip: np.ndarray, blurred: np.ndarray, top: int, summary: n
             store(summary, DEEP * size + to, _greatest_of_cells(deep))
 
 
+@kernel
+def merge_cells(fine: np.ndarray, columns: int, coarse: np.ndarray) -> None:
+    """Summarise each four cells of `fine` as one of `coarse`, which has `columns` a row."""
+    _, rows, stride = fine.shape
+    for each in range(STATISTICS):
+        for y in range(coarse.shape[1] - 2 * PAD):
+            source = (each * rows + PAD + 2 * y) * stride
+            to = (each * coarse.shape[1] + PAD + y) * coarse.shape[2]
+            for x in range(0, columns, 8):
+                upper, lower = load(fine, source + 2 * x, 16), load(fine, source + stride + 2 * x, 16)
+                both = upper + lower if each < HIGH else maximum(upper, lower)
+                left, right = every(both, 0, 2), every(both, 1, 2)
+                store(coarse, to + x, left + right if each < HIGH else maximum(left, right))
+
+
 @helper
 def _squashed(values: Vector) -> Vector:
-    """About log2(1 + |values|) / 4, with their sign. A float's bits are its logarithm, exact at powers of 2."""
+    """About log2(1 + |values|) / 4, with their sign. Read as an integer, a float is nearly its logarithm."""
     size = cast(as_integers(absolute(values) + 1) - (127 << 23), np.float32) * 2.0**-25
     return where(values < 0, 0 - size, size)
 

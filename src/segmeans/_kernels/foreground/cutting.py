@@ -1,16 +1,17 @@
 """From the network's rules to a mask.
 
-A cell's rule gives a pixel the score ``offset + sharp * pixel + soft * blur + hue * colour``, and the pixel is
-foreground if that is above 0. A grid of rules has those four maps, and is enlarged bilinearly to the pixels.
+A cell's rule gives a pixel the score ``offset + sharp * pixel + soft * blur + hue * colour``, and the pixel
+is foreground if that is above 0. A grid of rules has those four maps as float32, and is enlarged bilinearly
+to the pixels.
 """
 
 import numpy as np
 
 from ..runtime.arrays import empty, zeros
 from ..runtime.compile import helper, kernel
-from ..runtime.vector import Vector, cast, fma, iota, load, minimum, splat, store, total, where
+from ..runtime.vector import Vector, cast, fma, iota, load, minimum, store, total, view, where
 from .cells import CELL
-from .layers import PAD, interleaved
+from .layers import PAD, VALUE_UNIT, interleaved, unpaired
 from .strips import HALO, LANES, MARGIN
 
 OFFSET, SHARP, SOFT, HUE = 0, 1, 2, 3
@@ -20,26 +21,34 @@ _SUREST = 8.0  # A higher score than this adds no confidence.
 SURE = 255  # The confidence of such a score.
 
 
+@helper
+def _two_outputs(outputs: np.ndarray, at: int) -> tuple[Vector, Vector]:
+    first, second = unpaired(load(outputs, at, LANES))
+    return cast(first, np.float32) * (1 / VALUE_UNIT), cast(second, np.float32) * (1 / VALUE_UNIT)
+
+
 @kernel
-def settle_rules(rules: np.ndarray, frames: np.ndarray, sign: float) -> None:
-    """Turn the network's outputs, which are relative to each cell's frame, into rules for the pixels.
+def settle_rules(outputs: np.ndarray, frames: np.ndarray, sign: float) -> np.ndarray:
+    """The grid of rules for the network's packed outputs, which are relative to each cell's frame.
 
     `frames` has the grid of `describe_cells` for each layer. `sign` is -1 if the network saw the negative.
     """
-    size = rules.shape[1] * rules.shape[2]
+    _, rows, stride = outputs.shape
+    rules, size = empty((4, rows, stride), np.float32), rows * stride
     for at in range(0, size, LANES):
-        per_range = load(frames, size + at, LANES)
-        sharp = load(rules, SHARP * size + at, LANES) * per_range * (sign * SLOPE_GAIN)
-        soft = (load(rules, SOFT * size + at, LANES) + 1) * per_range * (sign * SLOPE_GAIN)
-        offset = load(rules, at, LANES) * OFFSET_GAIN - (sharp + soft) * load(frames, at, LANES)
-        hue = splat(0, np.float32, LANES)
+        offset, sharp = _two_outputs(outputs, at)
+        soft, hue = _two_outputs(outputs, size + at)
+        gain = load(frames, size + at, LANES) * (sign * SLOPE_GAIN)
+        sharp, soft = sharp * gain, (soft + 1) * gain
+        offset = offset * OFFSET_GAIN - (sharp + soft) * load(frames, at, LANES)
         if frames.shape[0] > 1:
-            hue = load(rules, HUE * size + at, LANES) * load(frames, 3 * size + at, LANES) * SLOPE_GAIN
+            hue = hue * load(frames, 3 * size + at, LANES) * SLOPE_GAIN
             offset = offset - hue * load(frames, 2 * size + at, LANES)
         store(rules, at, offset)
         store(rules, SHARP * size + at, sharp)
         store(rules, SOFT * size + at, soft)
         store(rules, HUE * size + at, hue)
+    return rules
 
 
 @helper
@@ -54,7 +63,7 @@ def _stretch_row(rules: np.ndarray, row: int, maps: int, out: np.ndarray, slot: 
             left, right = load(rules, first + x - 1, 8) - own, load(rules, first + x + 1, 8) - own
             even = interleaved(fma(left, 0.375, own), fma(right, 0.125, own))
             odd = interleaved(fma(left, 0.125, own), fma(right, 0.375, own))
-            store(out, to + CELL * x, interleaved(even, odd))
+            store(out, to + CELL * x, view(interleaved(even, odd), np.float32))
 
 
 @helper

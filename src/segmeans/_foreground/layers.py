@@ -1,0 +1,86 @@
+"""The trained layers of the network, and how to run one."""
+
+import functools
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from .._kernels.foreground.layers import GREATEST, GROUP, PAD, VALUE_UNIT, WEIGHT_UNIT, convolve
+from .._threads import share_out
+from .cells import NEGATIVE, new_grid
+
+WEIGHTS = Path(__file__).with_name("weights.npz")
+_SIGNED = "thin", "judge", "rule"  # These layers may give negative values. The rest clip theirs at 0.
+
+
+class Layer(NamedTuple):
+    weights: np.ndarray  # As `convolve` takes them.
+    bias: np.ndarray
+    least: int
+
+    def __call__(self, grid: np.ndarray, counts: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
+        """The layer's answer to a packed grid, in the cells where `counts` is not 0."""
+        if out is None:
+            out = new_grid(self.bias.size // 2, *grid.shape[1:], np.int32)
+        return self._run(grid, counts, out, False)
+
+    def add_to(self, out: np.ndarray, grid: np.ndarray, counts: np.ndarray) -> np.ndarray:
+        """Likewise, but what `out` holds is added before the answer is clipped."""
+        return self._run(grid, counts, out, True)
+
+    def steered(self, by: str, values: np.ndarray) -> "Layer":
+        """With the bias moved by another layer's answer to some values that hold for the whole image."""
+        weights, bias = _trained()[by]
+        return self._replace(bias=self.bias + _whole((weights[..., 0] * values).sum(axis=1) + bias))
+
+    def _run(self, grid: np.ndarray, counts: np.ndarray, out: np.ndarray, adds: bool) -> np.ndarray:
+        def job(first: int, last: int) -> None:
+            convolve(grid, self.weights, self.bias, adds, self.least, counts, out, 2 * first, 2 * last)
+
+        double_rows = (out.shape[1] - 2 * PAD + 1) // 2
+        share_out(job, double_rows, self.weights.size * out.shape[2] / 30, 1 << 12)
+        return out
+
+
+def unpacked(grid: np.ndarray) -> np.ndarray:
+    """A packed grid as floats."""
+    shorts = grid.view(np.int16).reshape(*grid.shape, 2)
+    return np.moveaxis(shorts, -1, 1).reshape(-1, *grid.shape[1:]) / np.float32(VALUE_UNIT)
+
+
+@functools.cache
+def load_layers(bright: bool) -> dict[str, Layer]:
+    """Without `bright`, the weights are changed so that the network sees the negative of what it is given."""
+    layers = {}
+    for name, (trained, bias) in _trained().items():
+        weights = trained.copy()
+        if not bright and name.startswith(("up", "own")):
+            weights[:, -NEGATIVE.size :] *= NEGATIVE[:, None]
+        if not bright and name.startswith("both"):
+            weights = np.roll(weights, weights.shape[1] // 2, axis=1)
+        rounding = WEIGHT_UNIT // 2  # `convolve` rounds down.
+        least = -GREATEST if name.startswith(_SIGNED) else 0
+        layers[name] = Layer(pack_weights(weights), _whole(bias) + rounding, least)
+    return layers
+
+
+def pack_weights(weights: np.ndarray) -> np.ndarray:
+    """From floats of (outputs, inputs, taps) to what `convolve` takes."""
+    outputs, inputs, taps = weights.shape
+    shorts = np.zeros((outputs, inputs + inputs % 2, taps), np.int16)
+    shorts[:, :inputs] = np.rint(weights * WEIGHT_UNIT)
+    groups = shorts.reshape(outputs // GROUP, GROUP, -1, 2, taps).transpose(0, 2, 4, 1, 3)
+    return np.ascontiguousarray(groups).view(np.int32).reshape(groups.shape[:-1])
+
+
+def _whole(bias: np.ndarray) -> np.ndarray:
+    return np.rint(bias * (VALUE_UNIT * WEIGHT_UNIT)).astype(np.int32)
+
+
+@functools.cache
+def _trained() -> dict[str, tuple[np.ndarray, np.ndarray]]:
+    """Each layer's weights and bias."""
+    with np.load(WEIGHTS) as file:
+        arrays = {name: file[name].astype(np.float32) for name in file}
+    return {name: (arrays[name], arrays[f"{name}_bias"]) for name in arrays if not name.endswith("_bias")}
