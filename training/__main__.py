@@ -1,6 +1,7 @@
 """Train the network of `foreground` and write its weights into the package."""
 
 import argparse
+import sys
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -16,7 +17,7 @@ from .examples import BATCH, Batch, batches
 from .loss import judge_loss, mask_loss, scores
 from .network import Network
 
-_STEPS = 64_000
+_STEPS = 58_000
 _REPORTS = 20
 
 
@@ -33,17 +34,18 @@ def train(data: Path, steps: int, out: Path) -> None:
     torch.manual_seed(0)
     torch.set_num_threads(1)  # The other core draws the scenes.
     cv2.setNumThreads(1)
+    sys.setswitchinterval(1e-4)  # The two threads each need the interpreter often, and briefly.
     torch.set_flush_denormal(True)  # Sure answers have tiny gradients, which are slow otherwise.
     network = Network()
     matrices = [layer.weight for layer in network.values() if min(layer.weight.shape) > 4]
     others = [each for each in network.parameters() if all(each is not matrix for matrix in matrices)]
     optimisers = [
-        torch.optim.Muon(matrices, 0.004, weight_decay=0.02, adjust_lr_fn="match_rms_adamw"),
-        torch.optim.AdamW(others, 0.004, weight_decay=0, fused=True),
+        torch.optim.Muon(matrices, 0.0025, weight_decay=0.08, adjust_lr_fn="match_rms_adamw"),
+        torch.optim.AdamW(others, 0.0025, weight_decay=0, fused=True),
     ]
 
     def rate(step: int) -> float:
-        return min((step + 1) / 200, 1, 1.25 * (1 - step / steps))
+        return min((step + 1) / 200, 1 - step / steps)
 
     schedules = [torch.optim.lr_scheduler.LambdaLR(each, rate) for each in optimisers]
     started, losses = time.monotonic(), []

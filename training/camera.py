@@ -23,7 +23,7 @@ class Picture(NamedTuple):
 
 
 class _Exposure:
-    """A picture being taken. Black is 0, so that dark things, which are shown inverted, have negative light."""
+    """A picture being taken. Black is 0. Dark things are shown inverted, so their light is negative."""
 
     def __init__(self, chance: Chance, scene: Scene) -> None:
         self.chance, self.truth = chance, scene.truth.astype(np.uint8)
@@ -144,7 +144,9 @@ class _Exposure:
 
     def leave_out(self) -> None:
         chance = self.chance
-        if chance.of(0.7):  # As in a smaller image.
+        if chance.of(0.04):  # As from a line camera.
+            gone = chance.pick([0, 0, 1, 3, 9]) < Y
+        elif chance.of(0.7):  # As in a smaller image.
             gone = (chance.scale(50, 400) < Y) | (chance.scale(70, 400) < X)
         elif chance.of(0.5):
             gone = self._outside() > 0
@@ -161,7 +163,11 @@ class _Exposure:
         if chance.of(0.1 * mishaps):
             low = max(low, min(float(np.quantile(some, chance.between(0.05, 0.5))), self.ground + 0.05))
         span = max(high - low, 1e-6)
-        levels = min(span * chance.scale(15, 250), 255) if self.has_things else chance.scale(2, 120)
+        levels = (
+            min(span * chance.scale(15, 250), 255)
+            if self.has_things
+            else chance.scale(2, chance.pick([20, 150]))
+        )
         if chance.of(0.3) or (self.has_things and levels < 8 * span):
             levels = chance.scale(1000, 65535)
         pixels = np.rint((np.clip(self.light, low, max(high, low)) - low) * (levels / span))
@@ -194,10 +200,17 @@ def _in_blocks(chance: Chance, pixels: np.ndarray) -> np.ndarray:
 
 
 def photograph(chance: Chance, scene: Scene) -> Picture:
-    """A picture in which most of the things can still be seen."""
+    """A picture in which the things can still be seen."""
     while True:
         exposure = _expose(chance, scene)
-        if np.count_nonzero(exposure.truth == THING) >= 0.3 * np.count_nonzero(scene.truth == THING):
+        if np.count_nonzero(exposure.truth == THING) < 0.3 * np.count_nonzero(scene.truth == THING):
+            continue
+        if chance.of(0.22):
+            exposure.leave_out()
+        seen = exposure.truth[exposure.truth != LEFT_OUT]
+        if seen.size and (
+            not exposure.has_things or 0 < np.mean(seen == THING) < 0.97 or seen.size == SIDE**2
+        ):
             return Picture(exposure.develop(scene.mishaps), exposure.truth, scene.size, scene.either_way)
 
 
@@ -213,6 +226,4 @@ def _expose(chance: Chance, scene: Scene) -> _Exposure:
     if scene.noise and chance.of(0.88):
         exposure.add_noise(scene.noise)
     perhaps({exposure.padding: 0.16, exposure.caption: 0.14, exposure.bad_pixels: 0.09 * exposure.has_things})
-    if chance.of(0.22):
-        exposure.leave_out()
     return exposure

@@ -1,7 +1,8 @@
 """Scenes cut from real images whose truth people drew.
 
-The pages are those of the DIBCO and H-DIBCO contests (Gatos, Ntirogiannis, Pratikakis, Zagoris and colleagues),
-and the nuclei are from the 2018 Data Science Bowl (Caicedo et al., 2019). Every third image is never used.
+The pages are those of the DIBCO and H-DIBCO contests (Gatos, Ntirogiannis, Pratikakis, Zagoris and
+colleagues), and the nuclei are from the 2018 Data Science Bowl (Caicedo et al., 2019). Every third image is
+never used.
 """
 
 from pathlib import Path

@@ -22,7 +22,7 @@ from .chance import SIDE, Chance
 from .contests import Contest
 
 BATCH = 8
-_PAGES, _NUCLEI = 22, 38  # Their shares, beside those of `scenes.SHARES`.
+_PAGES, _NUCLEI = 23, 40  # Their shares, beside those of `scenes.SHARES`.
 _POOL = 3000  # Pictures at hand. Each batch replaces the oldest, so each is seen about `BATCH` times.
 
 

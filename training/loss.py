@@ -39,11 +39,12 @@ def mask_loss(logits: Tensor, truth: Tensor) -> Tensor:
     entropy = functional.binary_cross_entropy_with_logits(logits, things, scored, reduction="none").sum(
         (1, 2)
     )
-    return (1 - dice + 0.5 * torch.log1p(entropy / (area + 10 * _FEW)) + 0.004).sqrt().mean()
+    errors = 1 - dice + 0.5 * torch.log1p(entropy / (area + 10 * _FEW))
+    return (0.7 * (errors + 0.004).sqrt() + 0.4 * errors).mean()
 
 
 def judge_loss(votes: Tensor, widths: Tensor, batch: Batch) -> Tensor:
-    """Each cell should vote for the polarity in which it holds a thing, and their sum should decide rightly."""
+    """Each cell should vote for the polarity in which it holds a thing, and so should their sum."""
     kept = (batch.features[3][:, 0] > 0).float()
     full = functional.max_pool2d(batch.full.float(), 8)
     wanted = torch.stack([full, full * batch.either_way[:, None, None]])

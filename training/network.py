@@ -7,8 +7,10 @@ from torch.nn import functional
 
 from segmeans._foreground.cells import COLOUR, KEPT, NEGATIVE
 from segmeans._foreground.network import HINTS, VOTE, WIDTH
+from segmeans._kernels.foreground.layers import GREATEST, VALUE_UNIT
 
 _FEATURES = COLOUR.stop
+_GREATEST = GREATEST / VALUE_UNIT
 
 
 class Layer(nn.Module):
@@ -26,6 +28,11 @@ class Layer(nn.Module):
 
     def forward(self, grid: Tensor) -> Tensor:
         return functional.conv2d(grid, self.kernel, self.bias, padding=self.side // 2)
+
+
+def _clipped(grid: Tensor, least: float = 0.0) -> Tensor:
+    """Within the range that the package's integers can hold."""
+    return functional.hardtanh(grid, least, _GREATEST)
 
 
 def _enlarged(grid: Tensor) -> Tensor:
@@ -66,7 +73,8 @@ class Network(nn.ModuleDict):
     def forward(self, features: list[Tensor], hint: Tensor, flipped: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """The rules, the votes of both polarities, and the things' width. `flipped` cuts the negative."""
         count, negative = len(hint), torch.from_numpy(NEGATIVE)[:, None, None]
-        features = [each * torch.where(flipped[:, None, None, None], negative, 1) for each in features]
+        if flipped.any():
+            features = [each * torch.where(flipped[:, None, None, None], negative, 1) for each in features]
         kept = [each[:, KEPT : KEPT + 1].sign() for each in features]
         twice = [torch.cat([each, each]) for each in kept]
         hint = hint[:, :, None, None]
@@ -76,27 +84,30 @@ class Network(nn.ModuleDict):
             grid = torch.cat([features[level], features[level] * negative])
             if level > 1:
                 grid = torch.cat([functional.avg_pool2d(seen[level - 1], 2), grid], 1)
-            seen[level] = self[f"up{level}"](grid).relu() * twice[level]
-        top = (self["down4"](seen[4]) + self["hint4"](torch.cat([hint, hint]))).relu() * twice[4]
-        top = (self["more4"](top) + top).relu() * twice[4]
-        grid = (_enlarged(self["thin4"](top) * twice[4]) + seen[3]) * twice[3]
-        judged = self["down3"](grid).relu() * twice[3]
+            seen[level] = _clipped(self[f"up{level}"](grid)) * twice[level]
+        top = _clipped(self["down4"](seen[4]) + self["hint4"](torch.cat([hint, hint]))) * twice[4]
+        top = _clipped(self["more4"](top) + top) * twice[4]
+        grid = (self._handed_down(4, top, twice) + seen[3]) * twice[3]
+        judged = _clipped(self["down3"](grid)) * twice[3]
         verdicts = self["judge3"](judged)
         votes = verdicts[:, VOTE].unflatten(0, (2, count))
 
-        weights = (votes[0].detach().sigmoid() ** 2 * kept[3][:, 0])[:, None]
+        weights = votes[0, :, None].detach().sigmoid() ** 2 * kept[3]
         weights = weights / (weights.sum((2, 3), keepdim=True) + 1e-12)
         context = torch.cat([(judged[:count] * weights).sum((2, 3), keepdim=True), hint], 1)
 
         grid = judged[:count]
         for level in 2, 1:
             both = self[f"both{level}"](torch.cat(seen[level].chunk(2), 1))
-            both = both + _enlarged(self[f"thin{level + 1}"](grid) * kept[level + 1])
+            both = both + self._handed_down(level + 1, grid, kept)
             if level == 2:
                 both = both + self["context2"](context)
-            grid = self[f"down{level}"](both.relu() * kept[level]).relu() * kept[level]
-        grid = (self["own0"](features[0]) + _enlarged(self["thin1"](grid) * kept[1])).relu() * kept[0]
-        return self["rule0"](self["down0"](grid).relu()), votes, verdicts[:count, WIDTH]
+            grid = _clipped(self[f"down{level}"](_clipped(both) * kept[level])) * kept[level]
+        grid = _clipped(self["own0"](features[0]) + self._handed_down(1, grid, kept)) * kept[0]
+        return self["rule0"](_clipped(self["down0"](grid))), votes, verdicts[:count, WIDTH]
+
+    def _handed_down(self, level: int, grid: Tensor, kept: list[Tensor]) -> Tensor:
+        return _enlarged(_clipped(self[f"thin{level}"](grid), -_GREATEST) * kept[level])
 
     def arrays(self) -> dict[str, np.ndarray]:
         """Each layer's weights as (outputs, inputs, taps), and its bias, in float16."""

@@ -81,6 +81,18 @@ def drawing(chance: Chance) -> Scene:
     return Scene(blur(light, chance.pick([0, 0, 0.6])), light > 0, noise=0.1)
 
 
+def array(chance: Chance) -> Scene:
+    """Equal discs in rows, as on a plate of wells or a tray of tablets. They may cover most of it."""
+    pitch, (down, along) = chance.scale(10, 130), chance.direction() if chance.of(0.4) else (0, 1)
+    y, x = (
+        (each + chance.between(0, pitch)) / pitch % 1 - 0.5
+        for each in (Y * along + X * down, X * along - Y * down)
+    )
+    inside = np.hypot(y, x) < chance.pick([chance.between(0.12, 0.4), chance.between(0.38, 0.48)])
+    light = inside * np.exp(chance.pick([0, 0, 0.2]) * chance.texture(1.5, 10))
+    return Scene(blur(light, chance.pick([0, 0, 0.7, 1.5])), inside, noise=0.25, mishaps=0.7)
+
+
 def both_ways(chance: Chance) -> Scene:
     """Dark things that are not wanted, beside bright ones or alone, as when the user names the polarity."""
     draw = chance.pick([shapes.blobs, shapes.blobs, shapes.rods, shapes.writing])
@@ -126,7 +138,7 @@ def cracks(chance: Chance) -> Scene:
     drawn = shapes.branches(chance, 5)
     depth = np.exp(0.4 * chance.texture(2, 20))
     light = blur((drawn.numbers > 0) * depth, chance.between(0.6, 1.3))
-    light += chance.between(0.1, 0.38) * (chance.texture(1, 3) + 0.4 * chance.texture(4, 60))
+    light += chance.between(0.12, 0.38) * (chance.texture(1, 3) + 0.4 * chance.texture(4, 60))
     light += chance.scale(0.1, 1.5) * np.minimum(looks.dust(chance), 0.3)
     if chance.of(0.3):  # A painted line, or a patch of another surface.
         band = np.abs(chance.across() - chance.between(-150, 150)) < chance.between(8, 40)
@@ -263,7 +275,7 @@ def nothing(chance: Chance) -> Scene:
     light = chance.between(0, 0.01) * chance.across() + chance.scale(0.01, 1) * chance.field(
         chance.scale(120, 500)
     )
-    kind = chance.pick({"shading": 2, "surface": 4, "smooth noise": 1, "ramp": 2, "glow": 1})
+    kind = chance.pick({"shading": 2, "surface": 4, "smooth noise": 1, "ramp": 2.5, "glow": 1})
     if kind == "surface":
         light = chance.between(0, 1) * light + chance.scale(0.02, 1) * looks.ground(chance, weave=0)
     elif kind == "smooth noise":
@@ -276,7 +288,7 @@ def nothing(chance: Chance) -> Scene:
             chance.sign() * ((Y - y) ** 2 + chance.scale(0.5, 2) * (X - x) ** 2) / chance.scale(100, 300) ** 2
         )
     hue = looks.tint(light, 0.2 * chance.direction()) if chance.of(0.35) else None
-    noise, mishaps = chance.pick([0, 0.01, 0.3, 3]), chance.pick([0.3, 1, 1])
+    noise, mishaps = chance.pick([0, 0, 0.01, 0.3, 3]), chance.pick([0.3, 1, 1])
     return Scene(light, np.zeros((SIDE, SIDE), bool), hue, noise, mishaps, either_way=True)
 
 
@@ -291,16 +303,17 @@ def mask(chance: Chance) -> Scene:
 SHARES: dict[Callable[[Chance], Scene], float] = {
     things: 38,
     flat_things: 23,
-    drawing: 6,
+    drawing: 8,
+    array: 3,
     both_ways: 2,
     page: 7,
-    cracks: 5,
+    cracks: 6,
     tissue: 8,
     stars: 1,
     pale_cells: 3.5,
-    two_sizes: 5,
-    coloured: 6,
+    two_sizes: 6,
+    coloured: 7,
     balls: 5,
-    nothing: 9,
+    nothing: 11,
     mask: 1,
 }

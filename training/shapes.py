@@ -92,7 +92,7 @@ def cores(chance: Chance, cells: Shapes, radius: float) -> Shapes:
 
 def parts(chance: Chance) -> Shapes:
     """Plates, bars, crystals and washers, some with holes."""
-    radius, numbers = chance.scale(4, 110), _blank()
+    radius, numbers = chance.scale(4, 130), _blank()
     upright = chance.of(0.4)
     for number, place in enumerate(scatter(chance, 1.4 * radius, chance.scale(0.01, 0.7))[:120], 1):
         size, corners = radius * chance.scale(0.6, 1.5), chance.pick([3, 4, 4, 4, 5, 6, 64, 64])
@@ -105,7 +105,7 @@ def parts(chance: Chance) -> Shapes:
         outline = outline if upright else _turned(outline, chance.direction())
         cv2.fillPoly(numbers, _fixed(outline + place), number, shift=_SHIFT)
         if corners > 4 and size > 8 and chance.of(0.6):
-            hole = max(size * chance.scale(0.06, 0.9), 2)
+            hole = max(size * chance.scale(0.05, 0.9), 2)
             cv2.circle(numbers, place.astype(int).tolist(), int(hole), 0, -1)
     return Shapes(numbers, radius)
 
@@ -261,7 +261,7 @@ _SHARES: dict[Callable[[Chance], Shapes], float] = {
     blobs: 46,
     parts: 13,
     packed: 5,
-    lone_part: 7,
+    lone_part: 9,
     rods: 12,
     branches: 4,
     rosettes: 4,

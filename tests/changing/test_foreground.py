@@ -16,7 +16,7 @@ def test_foreground(dtype, channels):
     images.append(np.where(discs(SHAPE).reshape(SHAPE + (1,) * len(channels)), images[1], images[2]))
 
     def call(image, mask):
-        return sm.foreground(image), sm.foreground(image, mask=mask)
+        return sm.foreground(image), sm.foreground(image, mask=mask, size=100, min_contrast=1)
 
     results = np.array(while_changing(call, images, masks(SHAPE), rounds=15))
     assert results.view(np.uint8).max() <= 1

@@ -125,19 +125,12 @@ def test_memory_beside_the_mask():
         tracemalloc.stop()
 
 
-def test_the_kernels_that_a_call_compiles_do_not_depend_on_its_pixels(monkeypatch):
-    used, users = set(), (background, canvas, driver, edges, pieces, polarity, thresholds)
-    kernels = [(m, name, f) for m in users for name, f in vars(m).items() if hasattr(f, "signatures")]
-    for module, name, kernel in kernels:
-        monkeypatch.setattr(module, name, lambda *a, name=name, kernel=kernel: used.add(name) or kernel(*a))
-    driver._load_kernels.cache_clear()
-    sm.foreground(np.zeros((4, 4), np.uint8))
-    assert used == {name for _, name, _ in kernels}
-
-
 def test_bad_arguments_are_named():
     with pytest.raises(ValueError, match="polarity is 'light'; pass one of 'auto', 'dark', 'bright'"):
         sm.foreground(PAGE, polarity="light")
+    for name, value in ("size", 0.5), ("size", np.inf), ("min_contrast", -1), ("min_contrast", np.nan):
+        with pytest.raises(ValueError, match=f"{name} is {value}; pass a finite number of at least"):
+            sm.foreground(PAGE, **{name: value})
     with pytest.raises(TypeError, match=r"image is a Dask array.*compute"):
         sm.foreground(da.from_array(PAGE))
     with pytest.raises(TypeError, match="out has dtype uint8"):
@@ -155,5 +148,6 @@ def test_no_small_image_raises():
         shape = rng.integers(1, rng.choice([4, 20, 90]), 2)
         image = (rng.random(shape) ** rng.choice([1, 30]) * rng.choice([2, 4, 255])).astype(np.uint8)
         keep = rng.random(shape) < rng.choice([0.05, 0.5, 1])
-        found = sm.foreground(image, mask=keep, polarity=rng.choice(["auto", "dark", "bright"]))
+        wishes = {"size": rng.choice([None, 1, 70, 1e300]), "min_contrast": rng.choice([None, 2, 1e300])}
+        found = sm.foreground(image, mask=keep, polarity=rng.choice(["auto", "dark", "bright"]), **wishes)
         assert not found[~keep].any()

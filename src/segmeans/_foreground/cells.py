@@ -55,16 +55,6 @@ class Level(NamedTuple):
     columns: int
     side: int  # In pixels.
 
-    @classmethod
-    def blank(cls, planes: Planes, side: int) -> "Level":
-        rows, columns = -(-planes.height // side), -(-planes.width // side)
-        stride = (columns // 16 + 1) * 16
-        if stride % 128 == 0:  # Such rows would compete for the same sets of the cache.
-            stride += 16
-        summary = np.zeros((planes.count, planes.layers, STATISTICS, rows + 2 * PAD, stride), np.float32)
-        summary[:, :, HIGH:] = NOTHING
-        return cls(summary, rows, columns, side)
-
     def grid(self, maps: int, dtype: type, rows: range | None = None) -> np.ndarray:
         """A `new_grid` for one plane, or for some of its rows."""
         return new_grid(maps, len(rows or range(self.rows)) + 2 * PAD, self.summary.shape[-1], dtype)
@@ -107,10 +97,27 @@ class Cells(NamedTuple):
 
 def summarise(planes: Planes) -> Cells:
     """Read every pixel once."""
-    levels = [Level.blank(planes, CELL << level) for level in range(LEVELS)]
+    levels = _new_levels(planes)
     for plane in range(planes.count):
         _summarise_plane(planes, plane, levels)
     return Cells(levels, _noise(levels[0]))
+
+
+def _new_levels(planes: Planes) -> list[Level]:
+    """Only the empty cells around the image are set. One large block is quicker to get than several small."""
+    sides = [CELL << level for level in range(LEVELS)]
+    sizes = [(-(-planes.height // side), -(-planes.width // side)) for side in sides]
+    shapes = [(rows + 2 * PAD, (columns // 16 + 1) * 16) for rows, columns in sizes]
+    ends = np.cumsum([planes.count * planes.layers * STATISTICS * rows * stride for rows, stride in shapes])
+    blocks = np.split(np.empty(ends[-1], np.float32), ends[:-1])
+    levels = []
+    for block, shape, (rows, columns), side in zip(blocks, shapes, sizes, sides, strict=True):
+        summary = block.reshape(planes.count, planes.layers, STATISTICS, *shape)
+        for padding in summary[..., :PAD, :], summary[..., -PAD:, :], summary[..., columns:]:
+            padding[:, :, :HIGH] = 0
+            padding[:, :, HIGH:] = NOTHING
+        levels.append(Level(summary, rows, columns, side))
+    return levels
 
 
 def _summarise_plane(planes: Planes, plane: int, levels: list[Level]) -> None:

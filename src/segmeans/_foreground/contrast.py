@@ -30,8 +30,8 @@ class _Background(Planes):
         np.copyto(pixels, np.nan, where=self._foreground[first:last] != 0)
 
 
-def strong_pieces(pieces: Pieces, planes: Planes, plane: int, least: float) -> Pieces:
-    """The pieces that differ from their surroundings by at least `least`, in the units of the strips."""
+def strong_pieces(pieces: Pieces, planes: Planes, plane: int, least: float) -> np.ndarray:
+    """Which pieces differ from their surroundings by at least `least`, in the units of the strips."""
     foreground = pieces.renamed(np.zeros(pieces.total, int)).paint(np.empty(pieces.runs.shape, np.uint8))
     levels = summarise(_Background(planes, plane, foreground)).levels[_AROUND:]
     means, side, runs = _means(levels), levels[0].side, pieces.runs
@@ -45,7 +45,7 @@ def strong_pieces(pieces: Pieces, planes: Planes, plane: int, least: float) -> P
         return sum_runs(read_only(np.ascontiguousarray(strong, np.uint8)), *some)
 
     strong = np.bincount(pieces.names, np.concatenate(planes.by_strips(job)), pieces.total)
-    return pieces.only(strong >= _CORE * pieces.sizes())
+    return strong >= _CORE * pieces.sizes()
 
 
 def _means(levels: list[Level]) -> np.ndarray:

@@ -87,7 +87,7 @@ def _fill(out: np.ndarray, planes: ImagePlanes, polarity: str, size: float | Non
         return
     masks = np.atleast_2d(out.view(np.uint8))
     for plane, index in enumerate(np.ndindex(masks.shape[:-2])):
-        pieces = cut_plane(planes, plane, surveyed.rules(plane))
+        pieces, kept = cut_plane(planes, plane, surveyed.rules(plane))
         if least:
-            pieces = strong_pieces(pieces, planes, plane, min(least * planes.gain, 4 * LIMIT))
-        pieces.renamed(np.zeros(pieces.total, int)).paint(masks[index].reshape(planes.height, planes.width))
+            kept &= strong_pieces(pieces, planes, plane, min(least * planes.gain, 4 * LIMIT))
+        pieces.renamed(kept - 1).paint(masks[index].reshape(planes.height, planes.width))

@@ -17,7 +17,9 @@ _BAND = 32 * CELL  # Rows that share one run of the network's last layers.
 _DOUBT = 0.5  # A piece needs this share of the mean confidence of all the foreground.
 
 
-def cut_plane(planes: Planes, plane: int, rules: RulesOfRows) -> Pieces:
+def cut_plane(planes: Planes, plane: int, rules: RulesOfRows) -> tuple[Pieces, np.ndarray]:
+    """The connected pieces of a plane, and whether the network is sure enough of each."""
+
     def job(top: int, bottom: int) -> list[tuple[Rows, np.ndarray]]:
         grid, first = rules(top // CELL, -(-bottom // CELL))
         found = []
@@ -31,5 +33,6 @@ def cut_plane(planes: Planes, plane: int, rules: RulesOfRows) -> Pieces:
     bands = over_slices(job, planes.height, _BAND, 3.0 * planes.width)
     runs, sums = zip(*(strip for band in bands for strip in band), strict=True)
     pieces = find_pieces(gather_runs((planes.height, planes.width), runs), 2)
-    areas, confidence = pieces.sizes(), np.bincount(pieces.names, np.concatenate(sums), pieces.total)
-    return pieces.only(confidence * areas.sum() >= _DOUBT * confidence.sum() * areas)
+    confidence, lengths = np.concatenate(sums), pieces.runs.lengths
+    usual = confidence.sum() / max(lengths.sum(), 1)
+    return pieces, np.bincount(pieces.names, confidence - _DOUBT * usual * lengths, pieces.total) >= 0

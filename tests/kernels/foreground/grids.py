@@ -12,11 +12,17 @@ def random(*shape, seed=0):
     return np.random.default_rng(seed).normal(size=shape).astype(np.float32)
 
 
-def grid(maps, fill=0):
+def grid(maps, dtype=np.float32):
     *leading, rows, columns = maps.shape
-    out = np.full((*leading, rows + 2 * PAD, (columns // 16 + 1) * 16), fill, np.float32)
+    out = np.zeros((*leading, rows + 2 * PAD, (columns // 16 + 1) * 16), dtype)
     out[..., PAD:-PAD, :columns] = maps
     return out
+
+
+def packed(maps):
+    """A packed grid of an even number of maps, which are whole numbers."""
+    shorts = grid(maps, np.int16)
+    return np.stack([shorts[::2], shorts[1::2]], axis=-1).view(np.int32)[..., 0]
 
 
 def inside(grid, columns):

@@ -9,12 +9,14 @@ from segmeans._kernels.foreground.cells import (
     ODD,
     STATISTICS,
     describe_cells,
+    merge_cells,
     summarise_cells,
 )
 from segmeans._kernels.foreground.layers import PAD
 from segmeans._kernels.foreground.strips import blur_strip
-from tests.kernels.foreground.grids import SHAPES, grid, inside, strip_with_gaps
+from tests.kernels.foreground.grids import SHAPES, grid, inside, random, strip_with_gaps
 from tests.reference.foreground import cells as plain
+from tests.reference.foreground.layers import pool
 
 
 def summary_of(strip, width):
@@ -35,6 +37,15 @@ def test_summarise_cells(shape):
     strip = strip_with_gaps(1, shape)
     expected = plain.summary(strip[0, 2:-2, 16:-16], blur_strip(strip)[0, 1:-1, 15:-15])
     assert_allclose(inside(summary_of(strip, shape[1]), expected.shape[2]), expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_merge_cells(shape):
+    maps = random(STATISTICS, *shape)
+    expected = grid(np.concatenate([pool(maps[:HIGH], np.sum), pool(maps[HIGH:], np.max)]))
+    coarse = np.zeros_like(expected)
+    merge_cells(grid(maps), -(-shape[1] // 2), coarse)
+    assert_allclose(coarse, expected, atol=1e-5)
 
 
 @pytest.mark.parametrize("top", [0, 3])

@@ -6,16 +6,16 @@ from segmeans._kernels.foreground.cutting import cut, settle_rules, sum_runs
 from segmeans._kernels.foreground.strips import blur_strip
 from segmeans._objects.runs import read_runs
 from segmeans._pixels import read_only
-from tests.kernels.foreground.grids import SHAPES, grid, random, strip_with_gaps
+from tests.kernels.foreground.grids import SHAPES, grid, packed, random, strip_with_gaps
 from tests.reference.foreground import cutting as plain
 
 
 @pytest.mark.parametrize(("layers", "sign"), [(1, 1.0), (2, -1.0)])
 def test_settle_rules(layers, sign):
-    rules, frames = grid(random(4, 5, 19)), grid(random(layers, 2, 5, 19, seed=1))
-    expected = plain.rules(rules, frames, sign)
-    settle_rules(rules, frames, sign)
-    assert_allclose(rules, expected, atol=1e-4)
+    outputs, frames = np.rint(256 * random(4, 5, 19)), grid(random(layers, 2, 5, 19, seed=1))
+    expected = plain.rules(grid(outputs / 256), frames, sign)
+    used = 2 + layers
+    assert_allclose(settle_rules(packed(outputs), frames, sign)[:used], expected[:used], atol=1e-4)
 
 
 @pytest.mark.parametrize("shape", SHAPES)

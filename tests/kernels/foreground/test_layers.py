@@ -1,39 +1,52 @@
 import numpy as np
 import pytest
-from numpy.testing import assert_allclose
+from numpy.testing import assert_allclose, assert_array_equal
 
-from segmeans._kernels.foreground.layers import convolve, enlarge, pool
-from tests.kernels.foreground.grids import SHAPES, grid, inside, random
+from segmeans._foreground.layers import pack_weights, unpacked
+from segmeans._kernels.foreground.layers import GREATEST, convolve, enlarge, pack, pool
+from tests.kernels.foreground.grids import SHAPES, grid, inside, packed, random
 from tests.reference.foreground import layers as plain
 
 pytestmark = pytest.mark.parametrize("shape", SHAPES)
 
 
-@pytest.mark.parametrize(("side", "least"), [(1, -np.inf), (3, 0.0)])
-def test_convolve(shape, side, least):
-    maps, added, kept = random(3, *shape), random(8, *shape, seed=1), random(*shape, seed=2) < 1
-    weights, bias = random(8, 5, side, side, seed=3), random(8, seed=4)
-    packed = np.ascontiguousarray(weights.reshape(2, 4, 5, -1).transpose(0, 2, 3, 1))
-    out, rows = grid(added), shape[0] + shape[0] % 2
-    for top in reversed(range(0, rows, 2)):
-        convolve(grid(maps), packed, bias, least, grid(kept), out, top, top + 2)
-    expected = np.maximum(plain.convolve(maps, weights[:, :3], bias) + added, least) * kept
-    assert_allclose(out, grid(expected), atol=1e-4)
+def whole(*shape, seed=0):
+    """Some are as large as a packed value can be."""
+    return np.rint(9000.0 * random(*shape, seed=seed)).clip(-GREATEST, GREATEST).astype(float)
 
 
-@pytest.mark.parametrize("greatest", [False, True])
-def test_pool(shape, greatest):
-    maps = random(3, *shape)
-    expected = grid(plain.pool(maps, np.max if greatest else np.sum))
+def test_pack(shape):
+    maps = 40 * random(3, *shape)
+    expected = packed(np.rint(256 * np.concatenate([maps, 0 * maps[:1]])).clip(-GREATEST, GREATEST))
+    out = np.ones_like(expected)
+    pack(grid(maps), out)
+    assert_array_equal(out, expected)
+
+
+@pytest.mark.parametrize(("side", "adds", "least"), [(1, False, -GREATEST), (3, True, 0)])
+def test_convolve(shape, side, adds, least):
+    maps, held, kept = whole(4, *shape), whole(8, *shape, seed=1), random(*shape, seed=2) < 1
+    weights, bias = whole(8, 7, side, side, seed=3) // 8, 1000 * whole(8, seed=4)
+    arguments = packed(maps), pack_weights(weights.reshape(8, 7, -1) / 4096), bias.astype(np.int32)
+    out = packed(held)
+    for top in reversed(range(0, shape[0], 2)):
+        convolve(*arguments, adds, least, grid(kept), out, top, top + 2)
+    expected = plain.convolve(maps, weights[:, :4], bias) // 4096 + adds * held
+    assert_array_equal(out, packed(expected.clip(least, GREATEST) * kept))
+
+
+def test_pool(shape):
+    maps = np.abs(whole(4, *shape))
+    expected = packed(np.floor(plain.pool(maps, np.mean) + 0.5))
     out = np.zeros_like(expected)
-    pool(grid(maps), greatest, -(-shape[1] // 2), out)
-    assert_allclose(out, expected, atol=1e-5)
+    pool(packed(maps), -(-shape[1] // 2), out)
+    assert_array_equal(out, expected)
 
 
 @pytest.mark.parametrize("top", [0, 1])
 def test_enlarge(shape, top):
-    maps = random(3, *shape)
+    maps = whole(4, *shape)
     expected = plain.enlarge(maps, 2)[:, top:, : 2 * shape[1] - top]
-    out = grid(np.zeros_like(expected))
-    enlarge(grid(maps), top, expected.shape[2], out)
-    assert_allclose(inside(out, expected.shape[2]), expected, atol=1e-5)
+    out = packed(np.zeros_like(expected))
+    enlarge(packed(maps), top, expected.shape[2], out)
+    assert_allclose(inside(256 * unpacked(out), expected.shape[2]), expected, atol=1)

@@ -10,10 +10,23 @@ fast as floats, need half the memory, and give the same sums on every processor.
 
 import numpy as np
 
-from ..runtime.arrays import flattened
+from ..runtime.arrays import empty, flattened
 from ..runtime.compile import helper, kernel
 from ..runtime.vector import (
-    Vector, as_integers, cast, dot_pairs, every, fma, lanes_for, load, maximum, minimum, splat, store, view, where
+    Vector,
+    as_integers,
+    cast,
+    dot_pairs,
+    every,
+    fma,
+    lanes_for,
+    load,
+    maximum,
+    minimum,
+    splat,
+    store,
+    view,
+    where,
 )
 
 PAD = 3  # `convolve` may work on one row too many, and reads a row and a cell beyond that.
@@ -69,7 +82,9 @@ def _accumulate(values: Vector, weights: np.ndarray, at: int, sums: tuple) -> tu
 
 
 @helper
-def _finish(out: np.ndarray, at: int, first: Vector, second: Vector, adds: bool, least: int, kept: Vector) -> None:
+def _finish(
+    out: np.ndarray, at: int, first: Vector, second: Vector, adds: bool, least: int, kept: Vector
+) -> None:
     first, second = first >> _WEIGHT_BITS, second >> _WEIGHT_BITS
     if adds:
         held = unpaired(load(out, at, lanes_for(np.int32, 2)))
@@ -99,6 +114,12 @@ def convolve(
     pairs, rows, stride = grid.shape
     groups, room, taps, _ = weights.shape
     size, lanes, flat = rows * stride, lanes_for(np.int32, 2), flattened(weights)
+    # One plain loop over this table is faster than loops over the taps, which LLVM unrolls until it runs out
+    # of registers.
+    offsets = empty(pairs * taps, np.int64)
+    for term in range(offsets.size):
+        pair, tap = divmod(term, taps)
+        offsets[term] = pair * size + ((tap // 3 - 1) * stride + tap % 3 - 1 if taps > 1 else 0)
     for at in range((PAD + top) * stride, (PAD + bottom) * stride, lanes):
         for group in range(groups):
             sums = (
@@ -107,15 +128,10 @@ def convolve(
                 splat(bias[np.uint64(group * GROUP + 2)], np.int32, lanes),
                 splat(bias[np.uint64(group * GROUP + 3)], np.int32, lanes),
             )
-            for pair in range(pairs):
-                source, first = at + pair * size, (group * room + pair) * taps * GROUP
-                if taps == 1:
-                    sums = _accumulate(load(grid, source, lanes), flat, first, sums)
-                    continue
-                for down in range(3):
-                    for across in range(3):
-                        values = load(grid, source + (down - 1) * stride + across - 1, lanes)
-                        sums = _accumulate(values, flat, first + (3 * down + across) * GROUP, sums)
+            first = group * room * taps * GROUP
+            for term in range(np.uint64(offsets.size)):
+                values = load(grid, at + offsets[term], lanes)
+                sums = _accumulate(values, flat, first + np.int64(term) * GROUP, sums)
             kept, to = load(counts, at, lanes) > 0, at + 2 * group * size
             _finish(out, to, sums[0], sums[1], adds, least, kept)
             _finish(out, to + size, sums[2], sums[3], adds, least, kept)

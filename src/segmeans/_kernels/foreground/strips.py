@@ -125,10 +125,14 @@ def blur_strip(strip: np.ndarray) -> np.ndarray:
     layers, rows, stride = strip.shape
     blurred = empty((layers, rows, stride), np.float32)
     for layer in range(layers):
-        for row in range(1, rows - 1):
+        for row in range(1, rows - 1, 2):  # Two rows share half of their sums.
             first = (layer * rows + row) * stride
             for at in range(first + MARGIN // 2, first + stride - MARGIN, LANES):
-                outer = _blur_across(strip, at - stride) + _blur_across(strip, at + stride)
-                blur = fma(_blur_across(strip, at), 2, outer) * (1 / 16)
-                store(blurred, at, _blur_of_kept(strip, at) if bits(blur != blur) else blur)
+                upper, lower = _blur_across(strip, at), _blur_across(strip, at + stride)
+                one = (fma(upper, 2, lower) + _blur_across(strip, at - stride)) * (1 / 16)
+                two = (fma(lower, 2, upper) + _blur_across(strip, at + 2 * stride)) * (1 / 16)
+                if bits(one + two != one + two):
+                    one, two = _blur_of_kept(strip, at), _blur_of_kept(strip, at + stride)
+                store(blurred, at, one)
+                store(blurred, at + stride, two)
     return blurred

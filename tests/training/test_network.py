@@ -1,0 +1,47 @@
+"""The package runs the network that the trainer trains. These tests need the `train` extra."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from skimage import data
+
+from segmeans._foreground.cells import COLOUR, summarise
+from segmeans._foreground.layers import WEIGHTS
+from segmeans._foreground.network import View, size_hint
+from segmeans._foreground.strips import ImagePlanes
+from segmeans._kernels.foreground.cutting import SHARP, SLOPE_GAIN
+from segmeans._pixels import read_pixels
+
+torch = pytest.importorskip("torch")
+
+
+def trained():
+    from training.network import Network
+
+    network = Network()
+    with np.load(WEIGHTS) as arrays, torch.no_grad():
+        for name, layer in network.items():
+            layer.kernel[...] = torch.from_numpy(arrays[name]).view(layer.kernel.shape)
+            layer.bias[...] = torch.from_numpy(arrays[f"{name}_bias"])
+    return network
+
+
+@pytest.mark.parametrize(("image", "size"), [(data.coins, None), (data.astronaut, 30)])
+@pytest.mark.parametrize("bright", [True, False])
+def test_both_give_the_same_votes_and_rules(image, size, bright):
+    cells, hint = summarise(ImagePlanes(read_pixels(image()[:256, :320]))), size_hint(size)
+    grids = [level.inside(cells.describe(level, 0)[0]) for level in cells.levels]
+    features = [
+        torch.from_numpy(np.pad(grid, ((0, COLOUR.stop - len(grid)), (0, 0), (0, 0)))) for grid in grids
+    ]
+    with torch.no_grad():
+        outputs, verdicts, _ = trained()(
+            [each[None] for each in features], torch.tensor(hint[None]), torch.tensor([not bright])
+        )
+
+    view, level = View(cells, 0, hint), cells.levels[0]
+    votes = view.votes(bright)
+    assert votes.weight == pytest.approx(float(verdicts[0].sigmoid().square().sum()), rel=0.03)
+    rules, _ = view.finish(bright, votes.context / votes.weight)(0, level.rows)
+    gain = level.inside(cells.describe(level, 0)[1][0, 1]) * SLOPE_GAIN * (1 if bright else -1)
+    assert_allclose(level.inside(rules[SHARP]) / gain, outputs[0, SHARP], atol=0.05)
