@@ -10,9 +10,9 @@ import cv2
 import numpy as np
 import torch
 
-from segmeans._foreground.cells import COLOUR, summarise
 from segmeans._foreground.network import size_hint
 from segmeans._foreground.strips import ImagePlanes
+from segmeans._foreground.tiles import COLOUR, summarise
 from segmeans._kernels.foreground.strips import HALO, MARGIN, blur_strip
 from segmeans._pixels import read_pixels
 
@@ -29,12 +29,12 @@ _POOL = 3000  # Pictures at hand. Each batch replaces the oldest, so each is see
 class Batch(NamedTuple):
     """Tensors with an entry for each picture, but for `lines`."""
 
-    features: list[torch.Tensor]  # For each size of cell.
-    frames: torch.Tensor  # Of the smallest cells: (layers, 2, rows, columns).
+    features: list[torch.Tensor]  # For each size of tile.
+    frames: torch.Tensor  # Of the smallest tiles: (layers, 2, rows, columns).
     hint: torch.Tensor
     width: torch.Tensor  # The base-2 logarithm of the things' width.
     either_way: torch.Tensor
-    full: torch.Tensor  # Whether each of the smallest cells holds any part of a thing.
+    full: torch.Tensor  # Whether each of the smallest tiles holds any part of a thing.
     values: torch.Tensor  # At the pixels that are scored: the brightness, its blur and the colour.
     truth: torch.Tensor
     lines: torch.Tensor  # The rows, and also the columns, of the pixels that are scored.
@@ -51,7 +51,7 @@ def batches(data: Path) -> Iterator[Batch]:
         lines = np.arange(0, SIDE, 2) + chance.rng.integers(0, 2, SIDE // 2)
         examples = [_example(chance, pool[at], lines) for at in chance.rng.integers(0, len(pool), BATCH)]
         features, *rest = zip(*examples, strict=True)
-        # PyTorch convolves fastest when the maps of each cell lie side by side.
+        # PyTorch convolves fastest when the maps of each tile lie side by side.
         grids = [
             torch.from_numpy(np.stack(level)).permute(0, 3, 1, 2) for level in zip(*features, strict=True)
         ]
@@ -78,16 +78,16 @@ def _example(chance: Chance, picture: Picture, lines: np.ndarray) -> tuple:
     pixels, truth = _turned(chance, picture)
     kept, things = truth != scenes.LEFT_OUT, truth == scenes.THING
     planes = ImagePlanes(read_pixels(pixels, None if kept.all() else kept, channel_axis=-1))
-    cells, middle = summarise(planes), planes.count // 2
+    tiles, middle = summarise(planes), planes.count // 2
     # The noise of a large image is not that of each part, so the network must not rely on it exactly.
-    cells = cells._replace(noise=cells.noise * chance.scale(0.6, 1.6))
+    tiles = tiles._replace(noise=tiles.noise * chance.scale(0.6, 1.6))
     features, frames = [], np.zeros((2, 2, SIDE // 4, SIDE // 4), np.float32)
-    for level in cells.levels:
-        grid, found = cells.describe(level, middle)
+    for level in tiles.levels:
+        grid, found = tiles.describe(level, middle)
         maps_last = np.zeros((level.rows, level.columns, COLOUR.stop), np.float32)
         maps_last[..., : len(grid)] = level.inside(grid).transpose(1, 2, 0)
         features.append(maps_last)
-        if level is cells.levels[0]:
+        if level is tiles.levels[0]:
             frames[: planes.layers] = level.inside(found)
 
     strip = planes.strip(middle, 0, SIDE)

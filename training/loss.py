@@ -7,8 +7,8 @@ from torch import Tensor
 from torch.nn import functional
 
 from segmeans._foreground.network import USUAL_WIDTH
-from segmeans._kernels.foreground.cells import CELL
 from segmeans._kernels.foreground.cutting import OFFSET_GAIN, SLOPE_GAIN
+from segmeans._kernels.foreground.tiles import TILE
 
 from .chance import SIDE
 from .examples import Batch
@@ -25,8 +25,8 @@ def scores(rules: Tensor, batch: Batch, flipped: Tensor) -> Tensor:
     gain = torch.where(flipped, -SLOPE_GAIN, SLOPE_GAIN)[:, None, None] * per_range
     sharp, soft, hue = sharp * gain, (soft + 1) * gain, hue * SLOPE_GAIN * colour_per_range
     offset = offset * OFFSET_GAIN * (per_range > 0) - (sharp + soft) * mean - hue * colour_mean
-    places = (batch.lines[:, None] + 0.5) / CELL - 0.5
-    shares = (1 - (places - torch.arange(SIDE // CELL)).abs()).clamp(min=0)
+    places = (batch.lines[:, None] + 0.5) / TILE - 0.5
+    shares = (1 - (places - torch.arange(SIDE // TILE)).abs()).clamp(min=0)
     offset, *gains = (shares @ each @ shares.T for each in (offset, sharp, soft, hue))
     return sum((gain * values for gain, values in zip(gains, batch.values.unbind(1), strict=True)), offset)
 
@@ -44,11 +44,11 @@ def mask_loss(logits: Tensor, truth: Tensor) -> Tensor:
 
 
 def judge_loss(votes: Tensor, widths: Tensor, batch: Batch) -> Tensor:
-    """Each cell should vote for the polarity in which it holds a thing, and so should their sum."""
+    """Each tile should vote for the polarity in which it holds a thing, and so should their sum."""
     kept = (batch.features[3][:, 0] > 0).float()
     full = functional.max_pool2d(batch.full.float(), 8)
     wanted = torch.stack([full, full * batch.either_way[:, None, None]])
-    each_cell = functional.binary_cross_entropy_with_logits(votes, wanted, kept.expand_as(votes))
+    each_tile = functional.binary_cross_entropy_with_logits(votes, wanted, kept.expand_as(votes))
     right, wrong = ((votes.sigmoid() ** 2 * kept).sum((2, 3)) + 1e-6).log()
     any_things = full.amax((1, 2))
     polarity = (functional.softplus(wrong - right) * any_things * ~batch.either_way).mean()
@@ -57,4 +57,4 @@ def judge_loss(votes: Tensor, widths: Tensor, batch: Batch) -> Tensor:
     counted = torch.where(any_things[:, None, None] > 0, full, 0.3 * kept)
     errors = functional.smooth_l1_loss(widths, doublings.expand_as(widths), reduction="none")
     size = ((errors * counted).sum((1, 2)) / counted.sum((1, 2)).clamp(min=1)).mean()
-    return 0.25 * each_cell + 0.3 * polarity + 0.08 * size
+    return 0.25 * each_tile + 0.3 * polarity + 0.08 * size

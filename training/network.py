@@ -5,8 +5,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from segmeans._foreground.cells import COLOUR, KEPT, NEGATIVE
 from segmeans._foreground.network import HINTS, VOTE, WIDTH
+from segmeans._foreground.tiles import COLOUR, KEPT, NEGATIVE
 from segmeans._kernels.foreground.layers import GREATEST, VALUE_UNIT
 
 _FEATURES = COLOUR.stop
@@ -41,7 +41,7 @@ def _enlarged(grid: Tensor) -> Tensor:
 
 
 class Network(nn.ModuleDict):
-    """A name ends in the level of its layer, from 0 for cells of 4 pixels to 4 for cells of 64."""
+    """A name ends in the level of its layer, from 0 for tiles of 4 pixels to 4 for tiles of 64."""
 
     def __init__(self) -> None:
         super().__init__(

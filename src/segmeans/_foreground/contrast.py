@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from .._kernels.foreground.cells import COUNT, VALUES
 from .._kernels.foreground.cutting import sum_runs
 from .._kernels.foreground.strips import HALO, MARGIN
+from .._kernels.foreground.tiles import COUNT, VALUES
 from .._objects.pieces import Pieces
 from .._pixels import read_only
-from .cells import Level, summarise
 from .strips import Planes
+from .tiles import Level, summarise
 
-_AROUND = 2  # The level whose cells, of 16 pixels, hold a pixel's surroundings.
+_AROUND = 2  # The level whose tiles, of 16 pixels, hold a pixel's surroundings.
 _CORE = (
     0.25  # This share of a piece must have the contrast: more than noise gives, and less than blur leaves.
 )
@@ -49,7 +49,7 @@ def strong_pieces(pieces: Pieces, planes: Planes, plane: int, least: float) -> n
 
 
 def _means(levels: list[Level]) -> np.ndarray:
-    """The mean of each cell of the first level. An empty cell takes that of the larger one that holds it."""
+    """The mean of each tile of the first level. An empty tile takes that of the larger one that holds it."""
     top = levels[-1].summary[0]
     means = top[:, VALUES].sum(axis=(1, 2), keepdims=True) / max(top[0, COUNT].sum(), 1)
     for level in reversed(levels):

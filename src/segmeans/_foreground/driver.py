@@ -8,12 +8,13 @@ from .._arguments import choice, real_number
 from .._kernels.foreground.strips import LIMIT
 from .._objects.runs import MOST
 from .._pixels import check_out, read_pixels
-from .cells import summarise
+from .._rehearsal import Kind, StandIn, rehearse
 from .contrast import strong_pieces
 from .drawn import ink_on_nothing, mark_value, two_values
 from .pieces import cut_plane
 from .strips import ImagePlanes
 from .survey import survey
+from .tiles import summarise
 
 
 def foreground(
@@ -71,8 +72,14 @@ def foreground(
     else:
         check_out(out, pixels.shape, bool, *pixels.inputs)
     if pixels.size:
+        rehearse(_rehearsal, Kind.of(pixels))
         _fill(np.asarray(out), ImagePlanes(pixels.shifted(pixels.find_origin())), polarity, size, least)
     return out
+
+
+def _rehearsal(stand_in: StandIn) -> None:
+    foreground(stand_in.image, **stand_in.reading)
+    foreground(stand_in.image[:1, :1], **stand_in.reading)  # A flat image is searched for its range.
 
 
 def _fill(out: np.ndarray, planes: ImagePlanes, polarity: str, size: float | None, least: float) -> None:

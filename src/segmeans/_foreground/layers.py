@@ -8,7 +8,7 @@ import numpy as np
 
 from .._kernels.foreground.layers import GREATEST, GROUP, PAD, VALUE_UNIT, WEIGHT_UNIT, convolve
 from .._threads import share_out
-from .cells import NEGATIVE, new_grid
+from .tiles import NEGATIVE, new_grid
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 _SIGNED = "thin", "judge", "rule"  # These layers may give negative values. The rest clip theirs at 0.
@@ -20,9 +20,10 @@ class Layer(NamedTuple):
     least: int
 
     def __call__(self, grid: np.ndarray, counts: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
-        """The layer's answer to a packed grid, in the cells where `counts` is not 0."""
+        """The layer's answer to a packed grid, in the tiles where `counts` is not 0."""
         if out is None:
-            out = new_grid(self.bias.size // 2, *grid.shape[1:], np.int32)
+            _, rows, stride = grid.shape
+            out = new_grid(self.bias.size // 2, rows, stride, np.int32)
         return self._run(grid, counts, out, False)
 
     def add_to(self, out: np.ndarray, grid: np.ndarray, counts: np.ndarray) -> np.ndarray:

@@ -1,18 +1,18 @@
-"""The small U-Net that gives each cell a rule for its pixels. `training/network.py` is its twin in PyTorch.
+"""The small U-Net that gives each tile a rule for its pixels. `training/network.py` is its twin in PyTorch.
 
 The network knows only bright things. So its first half looks at both the image and the negative, and each
-cell votes for the one in which it sees things. The second half then works on the winner alone.
+tile votes for the one in which it sees things. The second half then works on the winner alone.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from .._kernels.foreground.cells import COUNT
 from .._kernels.foreground.cutting import settle_rules
 from .._kernels.foreground.layers import enlarge, pack, pool
-from .cells import KEPT, Cells, Level
+from .._kernels.foreground.tiles import COUNT
 from .layers import load_layers, unpacked
+from .tiles import KEPT, Level, Tiles
 
 HINTS = 2  # The numbers in a `size_hint`.
 VOTE, WIDTH = 0, 1  # The maps of the layer that judges.
@@ -28,7 +28,7 @@ def size_hint(size: float | None) -> np.ndarray:
 
 
 class Votes(NamedTuple):
-    """Sums over cells, each weighted by how sure it is to hold a thing. Those of several planes add up."""
+    """Sums over tiles, each weighted by how sure it is to hold a thing. Those of several planes add up."""
 
     weight: float
     width: float
@@ -38,19 +38,19 @@ class Votes(NamedTuple):
 class View:
     """One plane, as the network's first half sees it. Pairs are for the image and then for its negative."""
 
-    def __init__(self, cells: Cells, plane: int, hint: np.ndarray) -> None:
-        self._cells, self._plane, self._hint = cells, plane, hint
-        self._counts = [level.summary[plane, 0, COUNT] for level in cells.levels]
+    def __init__(self, tiles: Tiles, plane: int, hint: np.ndarray) -> None:
+        self._tiles, self._plane, self._hint = tiles, plane, hint
+        self._counts = [level.summary[plane, 0, COUNT] for level in tiles.levels]
         self._seen: dict[int, np.ndarray] = {}
-        for depth in range(1, len(cells.levels)):
+        for depth in range(1, len(tiles.levels)):
             self._seen[depth] = self._look(depth)
         self._judged = [self._judge(bright) for bright in (True, False)]
 
     def _look(self, depth: int) -> np.ndarray:
         """A pair of grids, from the features of one level and what was seen at the next finer one."""
-        level, finer = self._cells.levels[depth], self._seen.get(depth - 1)
+        level, finer = self._tiles.levels[depth], self._seen.get(depth - 1)
         pooled = 0 if finer is None else finer.shape[1]
-        features, _ = self._cells.describe(level, self._plane)
+        features, _ = self._tiles.describe(level, self._plane)
         inputs = level.grid(pooled + (len(features) + 1) // 2, np.int32)
         inputs[:pooled] = 0
         pack(features, inputs[pooled:])
@@ -66,7 +66,7 @@ class View:
     def _handed_down(self, bright: bool, depth: int, grid: np.ndarray) -> np.ndarray:
         """A grid of one level, as the next finer level receives it."""
         thin = load_layers(bright)[f"thin{depth}"](grid, self._counts[depth])
-        return _enlarged(thin, self._cells.levels[depth - 1])
+        return _enlarged(thin, self._tiles.levels[depth - 1])
 
     def _judge(self, bright: bool) -> np.ndarray:
         layers, side, counts = load_layers(bright), int(not bright), self._counts
@@ -84,7 +84,7 @@ class View:
         return Votes(float(weights.sum()), float((weights * verdicts[WIDTH]).sum()), context)
 
     def finish(self, bright: bool, context: np.ndarray) -> "Rules":
-        """Run the second half down to the cells of 8 pixels. This uses the view up."""
+        """Run the second half down to the tiles of 8 pixels. This uses the view up."""
         layers, grid = load_layers(bright), self._judged[not bright]
         for depth in 2, 1:
             both, counts = layers[f"both{depth}"], self._counts[depth]
@@ -93,22 +93,22 @@ class View:
             grid = self._handed_down(bright, depth + 1, grid)
             both.add_to(grid, self._seen.pop(depth).reshape(-1, *grid.shape[1:]), counts)
             grid = layers[f"down{depth}"](grid, counts)
-        return Rules(self._cells, self._plane, bright, layers["thin1"](grid, counts))
+        return Rules(self._tiles, self._plane, bright, layers["thin1"](grid, counts))
 
 
 class Rules(NamedTuple):
-    """The network's last layers. They have the most cells, so they run on a band of rows at a time."""
+    """The network's last layers. They have the most tiles, so they run on a band of rows at a time."""
 
-    cells: Cells
+    tiles: Tiles
     plane: int
     bright: bool
     above: np.ndarray  # What the level above hands down.
 
-    def __call__(self, top: int, bottom: int) -> tuple[np.ndarray, int]:
+    def of_rows(self, top: int, bottom: int) -> tuple[np.ndarray, int]:
         """A grid of rules that is right from row `top` - 1 to row `bottom`, and the row it starts at."""
-        layers, level = load_layers(self.bright), self.cells.levels[0]
+        layers, level = load_layers(self.bright), self.tiles.levels[0]
         rows = range(max(top - 2, 0), min(bottom + 2, level.rows))
-        features, frames = self.cells.describe(level, self.plane, rows)
+        features, frames = self.tiles.describe(level, self.plane, rows)
         inputs, kept = level.grid((len(features) + 1) // 2, np.int32, rows), features[KEPT]
         pack(features, inputs)
         grid = layers["own0"].add_to(_enlarged(self.above, level, rows), inputs, kept)

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from .._kernels.foreground.cells import CELL
 from .._kernels.foreground.cutting import cut, sum_runs
 from .._kernels.foreground.strips import blur_strip
+from .._kernels.foreground.tiles import TILE
 from .._kernels.objects.runs import find_runs
 from .._objects.pieces import Pieces, find_pieces
 from .._objects.runs import Rows, gather_runs
@@ -13,7 +13,7 @@ from .._threads import over_slices
 from .strips import Planes
 from .survey import RulesOfRows
 
-_BAND = 32 * CELL  # Rows that share one run of the network's last layers.
+_BAND = 32 * TILE  # Rows that share one run of the network's last layers.
 _DOUBT = 0.5  # A piece needs this share of the mean confidence of all the foreground.
 
 
@@ -21,11 +21,11 @@ def cut_plane(planes: Planes, plane: int, rules: RulesOfRows) -> tuple[Pieces, n
     """The connected pieces of a plane, and whether the network is sure enough of each."""
 
     def job(top: int, bottom: int) -> list[tuple[Rows, np.ndarray]]:
-        grid, first = rules(top // CELL, -(-bottom // CELL))
+        grid, first = rules(top // TILE, -(-bottom // TILE))
         found = []
         for start, stop in planes.strips_in(top, bottom):
             strip = planes.strip(plane, start, stop)
-            confidence = read_only(cut(strip, blur_strip(strip), grid, start // CELL - first, stop - start))
+            confidence = read_only(cut(strip, blur_strip(strip), grid, start // TILE - first, stop - start))
             runs = find_runs(confidence.reshape(-1), confidence.shape[1], True, True)
             found.append((runs, sum_runs(confidence, *runs[:3])))
         return found

@@ -6,8 +6,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from .._kernels.foreground.cells import CELL
 from .._kernels.foreground.strips import HALO, LANES, MARGIN, fill_strip
+from .._kernels.foreground.tiles import TILE
 from .._pixels import Pixels
 from .._threads import share_out
 
@@ -26,8 +26,8 @@ class Planes:
         self._stride = -(-width // LANES) * LANES + 2 * MARGIN
 
     def strip(self, plane: int, top: int, bottom: int) -> np.ndarray:
-        """Rows `top` to `bottom` with their halo, filled up to whole cells."""
-        rows = -(-(bottom - top) // CELL) * CELL + 2 * HALO
+        """Rows `top` to `bottom` with their halo, filled up to whole tiles."""
+        rows = -(-(bottom - top) // TILE) * TILE + 2 * HALO
         strip = np.empty((self.layers, rows, self._stride), np.float32)
         first, last = max(top - HALO, 0), min(top - HALO + rows, self.height)
         row = first - (top - HALO)
@@ -41,8 +41,8 @@ class Planes:
         raise NotImplementedError
 
     def strips_in(self, top: int, bottom: int) -> list[tuple[int, int]]:
-        """The top and bottom of each strip in some rows. `top` is the first row of a cell."""
-        rows = max(_STRIP // (self._stride * CELL * self.layers), 2) * CELL
+        """The top and bottom of each strip in some rows. `top` is the first row of a tile."""
+        rows = max(_STRIP // (self._stride * TILE * self.layers), 2) * TILE
         return [(first, min(first + rows, bottom)) for first in range(top, bottom, rows)]
 
     def by_strips(self, job: Callable[[int, int], Result]) -> list[Result]:

@@ -1,26 +1,26 @@
-"""What is settled once for the whole image: its polarity, how far it is shrunk, and the look of its things."""
+"""What is settled once for the whole image: its polarity, how far it is shrunk, and its things' look."""
 
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from .._kernels.foreground.cells import CELL
 from .._kernels.foreground.cutting import SHARP, SOFT
 from .._kernels.foreground.layers import PAD
-from .cells import Cells, Level, summarise
+from .._kernels.foreground.tiles import TILE
 from .network import USUAL_WIDTH, View, Votes, size_hint
+from .tiles import Level, Tiles, summarise
 
-# Gives the rules for some rows of cells, and the row at which they start.
+# Gives the rules for some rows of tiles, and the row at which they start.
 RulesOfRows = Callable[[int, int], tuple[np.ndarray, int]]
 
 _WIDEST = 56  # The network does better on wider things than this if the image is shrunk first.
 
 
 class Survey(NamedTuple):
-    """`sizes` has the image's cells, and then those of each copy that is `CELL` times smaller again."""
+    """`sizes` has the image's tiles, and then those of each copy that is `TILE` times smaller again."""
 
-    sizes: list[Cells]
+    sizes: list[Tiles]
     views: list[View]  # Of each plane of the smallest copy.
     bright: bool
     context: np.ndarray
@@ -29,20 +29,20 @@ class Survey(NamedTuple):
         """The rules of one plane, at the image's own size. Each plane can be asked for once."""
         rules = self.views[plane].finish(self.bright, self.context)
         if len(self.sizes) == 1:
-            return rules
-        grid, _ = rules(0, self.sizes[-1].levels[0].rows)
+            return rules.of_rows
+        grid, _ = rules.of_rows(0, self.sizes[-1].levels[0].rows)
         # A pixel of the copy is a mean of many, so it is more like the image's blur than like its pixels.
         grid[SOFT] += grid[SHARP]
         grid[SHARP] = 0
-        for cells in self.sizes[-2::-1]:
-            grid = _enlarged(grid, cells.levels[0])
+        for tiles in self.sizes[-2::-1]:
+            grid = _enlarged(grid, tiles.levels[0])
         return lambda top, bottom: (grid, 0)
 
 
 def _enlarged(rules: np.ndarray, level: Level) -> np.ndarray:
-    """The rules of a shrunk copy, enlarged bilinearly to the cells whose means are its pixels."""
+    """The rules of a shrunk copy, enlarged bilinearly to the tiles whose means are its pixels."""
     for axis, count in (1, level.rows), (2, level.columns):
-        places = ((np.arange(count, dtype=np.float32) + 0.5) / CELL - 0.5).clip(0, (count - 1) // CELL)
+        places = ((np.arange(count, dtype=np.float32) + 0.5) / TILE - 0.5).clip(0, (count - 1) // TILE)
         before = places.astype(np.intp) + (PAD if axis == 1 else 0)
         shares = np.expand_dims(places % 1, (0, 3 - axis))
         rules = rules.take(before, axis) * (1 - shares) + rules.take(before + 1, axis) * shares
@@ -51,25 +51,25 @@ def _enlarged(rules: np.ndarray, level: Level) -> np.ndarray:
     return grid
 
 
-def survey(cells: Cells, polarity: str, size: float | None) -> Survey:
+def survey(tiles: Tiles, polarity: str, size: float | None) -> Survey:
     """Look at the image, and at ever smaller copies while its things are too wide."""
-    sizes = [cells]
+    sizes = [tiles]
     while True:
         smallest = sizes[-1].levels[0]
-        may_shrink = max(smallest.rows, smallest.columns) > _WIDEST / CELL
+        may_shrink = max(smallest.rows, smallest.columns) > _WIDEST / TILE
         if size is None or size <= _WIDEST or not may_shrink:
             found, width = _look(sizes, polarity, size)
             if size or width <= _WIDEST or not may_shrink:
                 return found
             del found
         sizes.append(summarise(smallest.means()))
-        size = size and size / CELL
+        size = size and size / TILE
 
 
-def _look(sizes: list[Cells], polarity: str, size: float | None) -> tuple[Survey, float]:
+def _look(sizes: list[Tiles], polarity: str, size: float | None) -> tuple[Survey, float]:
     """The survey of the smallest copy, and how wide the things in that copy seem."""
-    cells, hint = sizes[-1], size_hint(size)
-    views = [View(cells, plane, hint) for plane in range(len(cells.levels[0].summary))]
+    tiles, hint = sizes[-1], size_hint(size)
+    views = [View(tiles, plane, hint) for plane in range(len(tiles.levels[0].summary))]
     for_bright, for_dark = (_total([view.votes(bright) for view in views]) for bright in (True, False))
     bright = for_bright.weight >= for_dark.weight if polarity == "auto" else polarity == "bright"
     votes = for_bright if bright else for_dark
@@ -91,4 +91,5 @@ INFO = {}
 
 
 def _total(votes: list[Votes]) -> Votes:
-    return Votes(*map(sum, zip(*votes, strict=True)))
+    weights, widths, contexts = zip(*votes, strict=True)
+    return Votes(sum(weights), sum(widths), np.sum(contexts, axis=0))

@@ -1,6 +1,6 @@
 """From the network's rules to a mask.
 
-A cell's rule gives a pixel the score ``offset + sharp * pixel + soft * blur + hue * colour``, and the pixel
+A tile's rule gives a pixel the score ``offset + sharp * pixel + soft * blur + hue * colour``, and the pixel
 is foreground if that is above 0. A grid of rules has those four maps as float32, and is enlarged bilinearly
 to the pixels.
 """
@@ -10,9 +10,9 @@ import numpy as np
 from ..runtime.arrays import empty, zeros
 from ..runtime.compile import helper, kernel
 from ..runtime.vector import Vector, cast, fma, iota, load, minimum, store, total, view, where
-from .cells import CELL
 from .layers import PAD, VALUE_UNIT, interleaved, unpaired
 from .strips import HALO, LANES, MARGIN
+from .tiles import TILE
 
 OFFSET, SHARP, SOFT, HUE = 0, 1, 2, 3
 # What the network's outputs are multiplied by, so that useful ones are near 1.
@@ -29,9 +29,9 @@ def _two_outputs(outputs: np.ndarray, at: int) -> tuple[Vector, Vector]:
 
 @kernel
 def settle_rules(outputs: np.ndarray, frames: np.ndarray, sign: float) -> np.ndarray:
-    """The grid of rules for the network's packed outputs, which are relative to each cell's frame.
+    """The grid of rules for the network's packed outputs, which are relative to each tile's frame.
 
-    `frames` has the grid of `describe_cells` for each layer. `sign` is -1 if the network saw the negative.
+    `frames` has the grid of `describe_tiles` for each layer. `sign` is -1 if the network saw the negative.
     """
     _, rows, stride = outputs.shape
     rules, size = empty((4, rows, stride), np.float32), rows * stride
@@ -58,12 +58,12 @@ def _stretch_row(rules: np.ndarray, row: int, maps: int, out: np.ndarray, slot: 
     for each in range(maps):
         first = (each * rules.shape[1] + PAD + row) * rules.shape[2]
         to = (slot * out.shape[1] + each) * width
-        for x in range(0, width // CELL, 8):
+        for x in range(0, width // TILE, 8):
             own = load(rules, first + x, 8)
             left, right = load(rules, first + x - 1, 8) - own, load(rules, first + x + 1, 8) - own
             even = interleaved(fma(left, 0.375, own), fma(right, 0.125, own))
             odd = interleaved(fma(left, 0.125, own), fma(right, 0.375, own))
-            store(out, to + CELL * x, view(interleaved(even, odd), np.float32))
+            store(out, to + TILE * x, view(interleaved(even, odd), np.float32))
 
 
 @helper
@@ -84,11 +84,11 @@ def cut(strip: np.ndarray, blurred: np.ndarray, rules: np.ndarray, top: int, row
     stretched, confidence = empty((2, 4, span), np.float32), empty((rows, width), np.uint8)
     _stretch_row(rules, top - 1, maps, stretched, 0)
     for y in range(rows):
-        below, part = divmod(y + CELL // 2, CELL)
+        below, part = divmod(y + TILE // 2, TILE)
         if y == 0 or part == 0:
             _stretch_row(rules, top + below, maps, stretched, (below + 1) % 2)
         upper, lower = below % 2 * 4 * span, (below + 1) % 2 * 4 * span
-        share = np.float32((part + 0.5) / CELL)
+        share = np.float32((part + 0.5) / TILE)
         for x in range(0, width, LANES):
             at, a, b = (HALO + y) * stride + MARGIN + x, upper + x, lower + x
             score = _between(stretched, a, b, share)

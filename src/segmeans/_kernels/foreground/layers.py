@@ -1,8 +1,8 @@
 """The network's layers, which work on packed grids.
 
-A grid is (maps, rows, stride), and each map has a number for every cell of a plane. Cell (y, x) is at
-``[PAD + y, x]``. The stride is a multiple of 16 and more than the number of cells in a row. The `PAD` rows
-above and below and the rest of each row are empty cells, so every cell has eight neighbours in the array.
+A grid is (maps, rows, stride), and each map has a number for every tile of a plane. Tile (y, x) is at
+``[PAD + y, x]``. The stride is a multiple of 16 and more than the number of tiles in a row. The `PAD` rows
+above and below and the rest of each row are empty tiles, so every tile has eight neighbours in the array.
 
 A packed grid is int32, and each of its maps holds a pair of maps as int16. Whole numbers multiply twice as
 fast as floats, need half the memory, and give the same sums on every processor.
@@ -29,7 +29,7 @@ from ..runtime.vector import (
     where,
 )
 
-PAD = 3  # `convolve` may work on one row too many, and reads a row and a cell beyond that.
+PAD = 3  # `convolve` may work on one row too many, and reads a row and a tile beyond that.
 GROUP = 4  # Maps that `convolve` computes at once.
 
 VALUE_UNIT = 256  # The whole number that stands for 1 in a packed grid.
@@ -107,9 +107,9 @@ def convolve(
 ) -> None:
     """Write the convolution of `grid`, plus `bias`, to rows `top` to `bottom` of `out`. Both are packed.
 
-    With `adds`, what `out` held is part of the sum. Results are rounded down and clipped at `least`, and cells
-    where the map `counts` is 0 become 0. `weights` is packed (groups of outputs, at least len(grid), 1 or 9,
-    GROUP). `bias` is int32 in the product of both units. `top` and `bottom` must be even.
+    With `adds`, what `out` held is part of the sum. Results are rounded down and clipped at `least`, and
+    tiles where the map `counts` is 0 become 0. `weights` is packed (groups of outputs, at least len(grid),
+    1 or 9, GROUP). `bias` is int32 in the product of both units. `top` and `bottom` must be even.
     """
     pairs, rows, stride = grid.shape
     groups, room, taps, _ = weights.shape
@@ -139,9 +139,9 @@ def convolve(
 
 @kernel
 def pool(fine: np.ndarray, columns: int, coarse: np.ndarray) -> None:
-    """Give each cell of `coarse`, which has `columns` a row, the mean of its four in `fine`.
+    """Give each tile of `coarse`, which has `columns` a row, the mean of its four in `fine`.
 
-    Both are packed, and no value is negative. Cells at the end of each row may be left as they were.
+    Both are packed, and no value is negative. Tiles at the end of each row may be left as they were.
     """
     pairs, rows, stride = fine.shape
     for pair in range(pairs):
@@ -174,7 +174,7 @@ def _between_rows(grid: np.ndarray, near: int, far: int) -> Vector:
 def enlarge(coarse: np.ndarray, top: int, columns: int, fine: np.ndarray) -> None:
     """Fill `fine`, which has `columns` a row, with `coarse` enlarged bilinearly, from its row `top` on.
 
-    Both are packed. The empty cells at the end of each row may get any value.
+    Both are packed. The empty tiles at the end of each row may get any value.
     """
     pairs, rows, stride = coarse.shape
     for pair in range(pairs):

@@ -1,12 +1,13 @@
-"""The first pass: an image's cells at every size, and what the network sees of them."""
+"""The first pass: an image's tiles at every size, and what the network sees of them."""
 
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from .._kernels.foreground.cells import (
-    CELL,
+from .._kernels.foreground.layers import PAD
+from .._kernels.foreground.strips import blur_strip
+from .._kernels.foreground.tiles import (
     COUNT,
     DEEP,
     FEATURES,
@@ -14,20 +15,19 @@ from .._kernels.foreground.cells import (
     NOTHING,
     ODD,
     STATISTICS,
+    TILE,
     VALUES,
-    describe_cells,
-    merge_cells,
-    summarise_cells,
+    describe_tiles,
+    merge_tiles,
+    summarise_tiles,
 )
-from .._kernels.foreground.layers import PAD
-from .._kernels.foreground.strips import blur_strip
 from .strips import Planes, StoredPlanes
 
-LEVELS = 5  # Cells are 4, 8, 16, 32 and 64 pixels wide.
+LEVELS = 5  # Tiles are 4, 8, 16, 32 and 64 pixels wide.
 NEARBY = 3  # A plane of a volume is compared with so many on either side.
 
 # The maps of features. An image that is grey, or has one plane, stops short of those that would be all 0.
-KEPT = 0  # The share of a cell's pixels that are not left out.
+KEPT = 0  # The share of a tile's pixels that are not left out.
 BRIGHTNESS = slice(1, 1 + FEATURES)
 BEYOND = slice(BRIGHTNESS.stop, BRIGHTNESS.stop + 2)  # How far the nearby planes go above and below this one.
 COLOUR = slice(BEYOND.stop, BEYOND.stop + FEATURES)
@@ -35,20 +35,20 @@ COLOUR = slice(BEYOND.stop, BEYOND.stop + FEATURES)
 NEGATIVE = np.ones(COLOUR.stop, np.float32)
 NEGATIVE[BRIGHTNESS][:ODD] = NEGATIVE[BEYOND][0] = -1
 
-_FLAT = 2.0**-15  # A cell is flat if its range is under this share of the image's span.
-_QUIET = 0.25  # The noise is measured at this quantile of the other cells' ranges.
-_NOISE_CELLS = 1 << 14  # About so many cells are enough to measure it.
+_FLAT = 2.0**-15  # A tile is flat if its range is under this share of the image's span.
+_QUIET = 0.25  # The noise is measured at this quantile of the other tiles' ranges.
+_NOISE_TILES = 1 << 14  # About so many tiles are enough to measure it.
 
 
 def new_grid(maps: int, rows: int, stride: int, dtype: type) -> np.ndarray:
     """`rows` includes the padding, which alone is set."""
-    grid = np.empty((maps, rows, stride), dtype)
+    grid: np.ndarray = np.empty((maps, rows, stride), dtype)
     grid[:, :PAD] = grid[:, -PAD:] = 0
     return grid
 
 
 class Level(NamedTuple):
-    """The cells of one size. `summary` has a grid for each plane and layer."""
+    """The tiles of one size. `summary` has a grid for each plane and layer."""
 
     summary: np.ndarray
     rows: int
@@ -64,13 +64,13 @@ class Level(NamedTuple):
         return grid[..., PAD:-PAD, : self.columns]
 
     def means(self) -> StoredPlanes:
-        """The image shrunk to a pixel for each cell."""
+        """The image shrunk to a pixel for each tile."""
         summary = self.inside(self.summary)
         with np.errstate(invalid="ignore"):
             return StoredPlanes(summary[:, :, VALUES] / summary[:, :, COUNT])
 
 
-class Cells(NamedTuple):
+class Tiles(NamedTuple):
     """All that the network knows of an image."""
 
     levels: list[Level]
@@ -83,7 +83,7 @@ class Cells(NamedTuple):
         features = level.grid(maps.stop, np.float32, rows)
         frames = level.grid(2 * len(summary), np.float32, rows).reshape(-1, 2, *features.shape[1:])
         for layer, maps in enumerate((BRIGHTNESS, COLOUR)[: len(summary)]):
-            describe_cells(summary[layer], self.noise, rows.start, features[maps], frames[layer])
+            describe_tiles(summary[layer], self.noise, rows.start, features[maps], frames[layer])
         own = slice(PAD + rows.start, PAD + rows.stop)
         features[BEYOND] = 0
         np.multiply(summary[0, COUNT, own], 1 / level.side**2, out=features[KEPT, PAD:-PAD])
@@ -95,17 +95,17 @@ class Cells(NamedTuple):
         return features, frames
 
 
-def summarise(planes: Planes) -> Cells:
+def summarise(planes: Planes) -> Tiles:
     """Read every pixel once."""
     levels = _new_levels(planes)
     for plane in range(planes.count):
         _summarise_plane(planes, plane, levels)
-    return Cells(levels, _noise(levels[0]))
+    return Tiles(levels, _noise(levels[0]))
 
 
 def _new_levels(planes: Planes) -> list[Level]:
-    """Only the empty cells around the image are set. One large block is quicker to get than several small."""
-    sides = [CELL << level for level in range(LEVELS)]
+    """Only the empty tiles around the image are set. One large block is quicker to get than several small."""
+    sides = [TILE << level for level in range(LEVELS)]
     sizes = [(-(-planes.height // side), -(-planes.width // side)) for side in sides]
     shapes = [(rows + 2 * PAD, (columns // 16 + 1) * 16) for rows, columns in sizes]
     ends = np.cumsum([planes.count * planes.layers * STATISTICS * rows * stride for rows, stride in shapes])
@@ -124,22 +124,22 @@ def _summarise_plane(planes: Planes, plane: int, levels: list[Level]) -> None:
     def job(top: int, bottom: int) -> None:
         strip = planes.strip(plane, top, bottom)
         for pixels, blurred, summary in zip(strip, blur_strip(strip), levels[0].summary[plane], strict=True):
-            summarise_cells(pixels, blurred, top // CELL, summary)
+            summarise_tiles(pixels, blurred, top // TILE, summary)
 
     planes.by_strips(job)
     for finer, level in pairwise(levels):
         for fine, coarse in zip(finer.summary[plane], level.summary[plane], strict=True):
-            merge_cells(fine, level.columns, coarse)
+            merge_tiles(fine, level.columns, coarse)
 
 
 def _noise(level: Level) -> float:
-    """Half the range of a quiet cell. Flat cells do not count, so padding cannot make the noise stand out."""
+    """Half the range of a quiet tile. Flat tiles do not count, so padding cannot make the noise stand out."""
     summary = level.inside(level.summary)
-    step = min(summary[:, 0, 0].size // _NOISE_CELLS + 1, level.rows)
+    step = min(summary[:, 0, 0].size // _NOISE_TILES + 1, level.rows)
     ranges = (summary[:, :, HIGH, ::step] + summary[:, :, DEEP, ::step]).max(axis=1)
     ranges = ranges[ranges > _FLAT]
     if (
-        ranges.size < _NOISE_CELLS // 16 and step > 1
+        ranges.size < _NOISE_TILES // 16 and step > 1
     ):  # Nearly all are flat, so the rows chosen say too little.
         ranges = (summary[:, :, HIGH] + summary[:, :, DEEP]).max(axis=1)
         ranges = ranges[ranges > _FLAT]

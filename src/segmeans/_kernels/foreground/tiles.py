@@ -1,4 +1,4 @@
-"""The summary of each cell of a plane, and the features that the network sees of it.
+"""The summary of each tile of a plane, and the features that the network sees of it.
 
 A summary is a float32 grid, as `layers` describes them, with `STATISTICS` maps for each layer of the strips.
 """
@@ -22,7 +22,7 @@ from ..runtime.vector import (
 from .layers import PAD
 from .strips import HALO, LANES, MARGIN
 
-CELL = 4  # Pixels along the side of the smallest cells.
+TILE = 4  # Pixels along the side of the smallest tiles.
 
 # The maps of a summary. The first five are sums over the pixels kept, and the last two are maxima.
 COUNT = 0
@@ -33,20 +33,20 @@ TURN = 4  # How far the blur's contours curve round what is brighter, less how f
 HIGH = 5  # The greatest of the blur.
 DEEP = 6  # The greatest of its negative.
 STATISTICS = 7
-NOTHING = -1e9  # The maxima of an empty cell.
+NOTHING = -1e9  # The maxima of an empty tile.
 
 FEATURES = 12
 ODD = 8  # So many of the features change their sign in the negative image. The rest stay as they are.
 
 
 @helper
-def _sum_cells(columns: Vector) -> Vector:
+def _sum_tiles(columns: Vector) -> Vector:
     pairs = every(columns, 0, 2) + every(columns, 1, 2)
     return every(pairs, 0, 2) + every(pairs, 1, 2)
 
 
 @helper
-def _greatest_of_cells(columns: Vector) -> Vector:
+def _greatest_of_tiles(columns: Vector) -> Vector:
     pairs = maximum(every(columns, 0, 2), every(columns, 1, 2))
     return maximum(every(pairs, 0, 2), every(pairs, 1, 2))
 
@@ -62,16 +62,16 @@ def _turn(a: Vector, b: Vector, c: Vector, d: Vector) -> Vector:
 
 
 @kernel
-def summarise_cells(strip: np.ndarray, blurred: np.ndarray, top: int, summary: np.ndarray) -> None:
-    """Write the cells of one layer of a strip, (rows, stride), to the rows of `summary` from `top` on."""
+def summarise_tiles(strip: np.ndarray, blurred: np.ndarray, top: int, summary: np.ndarray) -> None:
+    """Write the tiles of one layer of a strip, (rows, stride), to the rows of `summary` from `top` on."""
     rows, stride = strip.shape
     size = summary.shape[1] * summary.shape[2]
-    for y in range((rows - 2 * HALO) // CELL):
+    for y in range((rows - 2 * HALO) // TILE):
         for x in range(0, stride - 2 * MARGIN, LANES):
             count = values = grain = slope = turn = splat(0, np.float32, LANES)
             high = deep = splat(NOTHING, np.float32, LANES)
-            for row in range(CELL):
-                at = (HALO + y * CELL + row) * stride + MARGIN + x
+            for row in range(TILE):
+                at = (HALO + y * TILE + row) * stride + MARGIN + x
                 pixels, blur = load(strip, at, LANES), load(blurred, at, LANES)
                 right, below = load(blurred, at + 1, LANES), load(blurred, at + stride, LANES)
                 across = absolute(right - load(blurred, at - 1, LANES))
@@ -84,19 +84,19 @@ def summarise_cells(strip: np.ndarray, blurred: np.ndarray, top: int, summary: n
                 turn = turn + where(kept, _turn(blur, right, below, load(blurred, at + stride + 1, LANES)), 0)
                 high = maximum(where(kept, blur, NOTHING), high)
                 deep = maximum(where(kept, 0 - blur, NOTHING), deep)
-            to = (PAD + top + y) * summary.shape[2] + x // CELL
-            store(summary, COUNT * size + to, _sum_cells(count))
-            store(summary, VALUES * size + to, _sum_cells(values))
-            store(summary, GRAIN * size + to, _sum_cells(grain))
-            store(summary, SLOPE * size + to, _sum_cells(slope))
-            store(summary, TURN * size + to, _sum_cells(turn))
-            store(summary, HIGH * size + to, _greatest_of_cells(high))
-            store(summary, DEEP * size + to, _greatest_of_cells(deep))
+            to = (PAD + top + y) * summary.shape[2] + x // TILE
+            store(summary, COUNT * size + to, _sum_tiles(count))
+            store(summary, VALUES * size + to, _sum_tiles(values))
+            store(summary, GRAIN * size + to, _sum_tiles(grain))
+            store(summary, SLOPE * size + to, _sum_tiles(slope))
+            store(summary, TURN * size + to, _sum_tiles(turn))
+            store(summary, HIGH * size + to, _greatest_of_tiles(high))
+            store(summary, DEEP * size + to, _greatest_of_tiles(deep))
 
 
 @kernel
-def merge_cells(fine: np.ndarray, columns: int, coarse: np.ndarray) -> None:
-    """Summarise each four cells of `fine` as one of `coarse`, which has `columns` a row."""
+def merge_tiles(fine: np.ndarray, columns: int, coarse: np.ndarray) -> None:
+    """Summarise each four tiles of `fine` as one of `coarse`, which has `columns` a row."""
     _, rows, stride = fine.shape
     for each in range(STATISTICS):
         for y in range(coarse.shape[1] - 2 * PAD):
@@ -143,7 +143,7 @@ def _mean_or(summary: np.ndarray, at: int, otherwise: Vector) -> Vector:
 
 @helper
 def _turn_around(summary: np.ndarray, at: int, mean: Vector) -> Vector:
-    """The `_turn` of the cells' means, over the four squares that hold this cell."""
+    """The `_turn` of the tiles' means, over the four squares that hold this tile."""
     turn = splat(0, np.float32, LANES)
     for down in range(-summary.shape[2], summary.shape[2] + 1, 2 * summary.shape[2]):
         over = _mean_or(summary, at + down, mean)
@@ -154,12 +154,12 @@ def _turn_around(summary: np.ndarray, at: int, mean: Vector) -> Vector:
 
 
 @kernel
-def describe_cells(
+def describe_tiles(
     summary: np.ndarray, noise: float, top: int, features: np.ndarray, frames: np.ndarray
 ) -> None:
-    """Fill the grids `features` and `frames` with the rows of `summary` from `top` on. Empty cells get 0.
+    """Fill the grids `features` and `frames` with the rows of `summary` from `top` on. Empty tiles get 0.
 
-    A cell's frame is the 3×3 cells around it. The two maps of `frames` are its mean, and one over its range,
+    A tile's frame is the 3×3 tiles around it. The two maps of `frames` are its mean, and one over its range,
     which is widened by the noise. Features are measured against either that range or the noise.
     """
     _, rows, stride = summary.shape

@@ -2,54 +2,54 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from segmeans._kernels.foreground.cells import (
+from segmeans._kernels.foreground.layers import PAD
+from segmeans._kernels.foreground.strips import blur_strip
+from segmeans._kernels.foreground.tiles import (
     FEATURES,
     HIGH,
     NOTHING,
     ODD,
     STATISTICS,
-    describe_cells,
-    merge_cells,
-    summarise_cells,
+    describe_tiles,
+    merge_tiles,
+    summarise_tiles,
 )
-from segmeans._kernels.foreground.layers import PAD
-from segmeans._kernels.foreground.strips import blur_strip
 from tests.kernels.foreground.grids import SHAPES, grid, inside, random, strip_with_gaps
-from tests.reference.foreground import cells as plain
+from tests.reference.foreground import tiles as plain
 from tests.reference.foreground.layers import pool
 
 
 def summary_of(strip, width):
     summary = grid(np.zeros((STATISTICS, strip.shape[1] // 4 - 1, -(-width // 4))))
     summary[HIGH:] = NOTHING
-    summarise_cells(strip[0], blur_strip(strip)[0], 0, summary)
+    summarise_tiles(strip[0], blur_strip(strip)[0], 0, summary)
     return summary
 
 
 def described(summary, top=0):
     both = np.zeros((FEATURES + 2, summary.shape[1] - top, summary.shape[2]), np.float32)
-    describe_cells(summary, 0.1, top, both[:FEATURES], both[FEATURES:])
+    describe_tiles(summary, 0.1, top, both[:FEATURES], both[FEATURES:])
     return both
 
 
 @pytest.mark.parametrize("shape", SHAPES)
-def test_summarise_cells(shape):
+def test_summarise_tiles(shape):
     strip = strip_with_gaps(1, shape)
     expected = plain.summary(strip[0, 2:-2, 16:-16], blur_strip(strip)[0, 1:-1, 15:-15])
     assert_allclose(inside(summary_of(strip, shape[1]), expected.shape[2]), expected, atol=1e-5)
 
 
 @pytest.mark.parametrize("shape", SHAPES)
-def test_merge_cells(shape):
+def test_merge_tiles(shape):
     maps = random(STATISTICS, *shape)
     expected = grid(np.concatenate([pool(maps[:HIGH], np.sum), pool(maps[HIGH:], np.max)]))
     coarse = np.zeros_like(expected)
-    merge_cells(grid(maps), -(-shape[1] // 2), coarse)
+    merge_tiles(grid(maps), -(-shape[1] // 2), coarse)
     assert_allclose(coarse, expected, atol=1e-5)
 
 
 @pytest.mark.parametrize("top", [0, 3])
-def test_describe_cells(top):
+def test_describe_tiles(top):
     strip = strip_with_gaps(1, (21, 70))
     strip[:, 6:14, 24:36] = np.nan
     summary = summary_of(strip, 70)

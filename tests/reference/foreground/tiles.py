@@ -7,14 +7,14 @@ def turn(square):
 
 
 def summary(pixels, blur):
-    """`pixels` is whole cells, and `blur` has one more pixel all round."""
+    """`pixels` is whole tiles, and `blur` has one more pixel all round."""
     out = np.zeros((7, pixels.shape[0] // 4, pixels.shape[1] // 4))
     out[5:] = -1e9
     for y, x in np.argwhere(np.isfinite(pixels)):
-        near, cell = blur[y : y + 3, x : x + 3], out[:, y // 4, x // 4]
+        near, tile = blur[y : y + 3, x : x + 3], out[:, y // 4, x // 4]
         slope = abs(near[1, 2] - near[1, 0]) + abs(near[2, 1] - near[0, 1])
-        cell[:5] += 1, pixels[y, x], abs(pixels[y, x] - near[1, 1]), slope, turn(near[1:, 1:])
-        cell[5:] = np.maximum(cell[5:], (near[1, 1], -near[1, 1]))
+        tile[:5] += 1, pixels[y, x], abs(pixels[y, x] - near[1, 1]), slope, turn(near[1:, 1:])
+        tile[5:] = np.maximum(tile[5:], (near[1, 1], -near[1, 1]))
     return out
 
 
@@ -24,7 +24,7 @@ def squashed(value):
 
 
 def features(summary, noise):
-    """The twelve features of each cell, and then the two maps of its frame."""
+    """The twelve features of each tile, and then the two maps of its frame."""
     out = np.zeros((14, *summary.shape[1:]))
     padded = np.pad(summary.astype(float), ((0, 0), (1, 1), (1, 1)))
     for y, x in np.argwhere(summary[0]):
