@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -13,12 +14,27 @@ import torch
 
 from segmeans._foreground.layers import WEIGHTS
 
+from . import hard_scenes, scenes
 from .examples import BATCH, Batch, batches
 from .loss import judge_loss, mask_loss, scores
 from .network import Network
 
-_STEPS = 58_000
-_REPORTS = 20
+
+class Round(NamedTuple):
+    """A stretch of training, in which the learning rate falls evenly."""
+
+    kinds: dict  # The share of each kind of scene.
+    steps: int
+    first_rate: float
+    last_rate: float
+
+
+_ROUNDS = [
+    Round(scenes.SHARES, 23_200, 0.0025, 0.0015),
+    Round(scenes.SHARES | hard_scenes.SHARES, 24_000, 0.0015, 0),
+]
+_WARMING = 200  # The rate rises from nothing over so many steps.
+_REPORT = 2000  # Steps between lines of progress.
 
 
 def _made_ahead(source: Iterator[Batch], count: int) -> Iterator[Batch]:
@@ -30,26 +46,21 @@ def _made_ahead(source: Iterator[Batch], count: int) -> Iterator[Batch]:
             yield waiting.pop(0).result()
 
 
-def train(data: Path, steps: int, out: Path) -> None:
-    torch.manual_seed(0)
-    torch.set_num_threads(1)  # The other core draws the scenes.
-    cv2.setNumThreads(1)
-    sys.setswitchinterval(1e-4)  # The two threads each need the interpreter often, and briefly.
-    torch.set_flush_denormal(True)  # Sure answers have tiny gradients, which are slow otherwise.
-    network = Network()
+def _train(network: Network, source: Iterator[Batch], plan: Round) -> None:
     matrices = [layer.weight for layer in network.values() if min(layer.weight.shape) > 4]
     others = [each for each in network.parameters() if all(each is not matrix for matrix in matrices)]
     optimisers = [
-        torch.optim.Muon(matrices, 0.0025, weight_decay=0.08, adjust_lr_fn="match_rms_adamw"),
-        torch.optim.AdamW(others, 0.0025, weight_decay=0, fused=True),
+        torch.optim.Muon(matrices, 1.0, weight_decay=0.08, adjust_lr_fn="match_rms_adamw"),
+        torch.optim.AdamW(others, 1.0, weight_decay=0, fused=True),
     ]
 
     def rate(step: int) -> float:
-        return min((step + 1) / 200, 1 - step / steps)
+        fallen = (plan.first_rate - plan.last_rate) * step / plan.steps
+        return min(plan.first_rate * (step + 1) / _WARMING, plan.first_rate - fallen)
 
     schedules = [torch.optim.lr_scheduler.LambdaLR(each, rate) for each in optimisers]
     started, losses = time.monotonic(), []
-    for step, batch in enumerate(_made_ahead(batches(data), steps), 1):
+    for step, batch in enumerate(_made_ahead(source, plan.steps), 1):
         flipped = batch.either_way & (torch.rand(BATCH) < 0.5)
         rules, votes, widths = network(batch.features, batch.hint, flipped)
         parts = mask_loss(scores(rules, batch, flipped), batch.truth), judge_loss(votes, widths, batch)
@@ -60,19 +71,35 @@ def train(data: Path, steps: int, out: Path) -> None:
             optimiser.step()
             schedule.step()
         losses.append([part.item() for part in parts])
-        if step % max(steps // _REPORTS, 1) == 0:
-            mask, judge = np.mean(losses, axis=0)
+        if step % _REPORT == 0:
+            mask, judge = np.mean(losses[-_REPORT:], axis=0)
+            seconds = time.monotonic() - started
             print(
-                f"Step {step}: mask {mask:.4f}, judge {judge:.4f}, {time.monotonic() - started:.0f} s",
+                f"Step {step} of {plan.steps}: mask {mask:.4f}, judge {judge:.4f}, {seconds:.0f} s",
                 flush=True,
             )
-            losses.clear()
-            np.savez(out, **network.arrays())
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser("python -m training", description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder that holds pages/ and nuclei/")
+    parser.add_argument("--weights", type=Path, default=WEIGHTS, help="the file that each round writes")
+    parser.add_argument(
+        "--skip", type=int, default=0, metavar="N", help="go on from that file, after N rounds"
+    )
+    options = parser.parse_args()
+    torch.manual_seed(0)
+    torch.set_num_threads(1)  # The other core draws the scenes.
+    cv2.setNumThreads(1)
+    sys.setswitchinterval(1e-4)  # The two threads each need the interpreter often, and briefly.
+    torch.set_flush_denormal(True)  # Sure answers have tiny gradients, which are slow otherwise.
+    network = Network()
+    for number in range(options.skip, len(_ROUNDS)):
+        if number:
+            network.load(options.weights)
+        _train(network, batches(options.data, _ROUNDS[number].kinds, number), _ROUNDS[number])
+        np.savez(options.weights, **network.arrays())
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that holds pages/ and nuclei/")
-    parser.add_argument("--steps", type=int, default=_STEPS)
-    parser.add_argument("--out", type=Path, default=WEIGHTS)
-    train(**vars(parser.parse_args()))
+    main()

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+import av
 import cv2
 import numpy as np
 
@@ -154,6 +155,18 @@ class _Exposure:
             gone = chance.field(chance.pick([1, 1, 20])) > chance.between(0.3, 2.5)
         self.truth[gone] = LEFT_OUT
 
+    def film(self) -> np.ndarray:
+        """One frame of H.264, in colour or as grey."""
+        chance, light = self.chance, self.light[0]
+        light = (light - light.mean(axis=(0, 1))) * chance.scale(40, 150) + chance.rng.normal(128, 20, 3)
+        codec = av.CodecContext.create("libx264", "w")
+        codec.width, codec.height, codec.pix_fmt, codec.thread_count = SIDE, SIDE, "yuv420p", 1
+        codec.options = {"qp": str(chance.count(20, 36)), "preset": "veryfast"}
+        frame = av.VideoFrame.from_ndarray(np.rint(light).clip(0, 255).astype(np.uint8), "rgb24")
+        packets, decoder = [*codec.encode(frame), *codec.encode()], av.CodecContext.create("h264", "r")
+        (frame,) = [each for packet in [*packets, None] for each in decoder.decode(packet)]
+        return np.atleast_3d(frame.to_ndarray(format=chance.pick(["rgb24", "rgb24", "gray"])))[None].copy()
+
     def develop(self, mishaps: float) -> np.ndarray:
         """Round to whole numbers, perhaps with the darkest or brightest clipped, and perhaps compress."""
         chance, some = self.chance, self.light[:, ::3, ::3]
@@ -211,7 +224,8 @@ def photograph(chance: Chance, scene: Scene) -> Picture:
         if seen.size and (
             not exposure.has_things or 0 < np.mean(seen == THING) < 0.97 or seen.size == SIDE**2
         ):
-            return Picture(exposure.develop(scene.mishaps), exposure.truth, scene.size, scene.either_way)
+            pixels = exposure.film() if scene.filmed else exposure.develop(scene.mishaps)
+            return Picture(pixels, exposure.truth, scene.size, scene.either_way)
 
 
 def _expose(chance: Chance, scene: Scene) -> _Exposure:

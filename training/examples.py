@@ -2,7 +2,7 @@
 
 import collections
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,7 +22,7 @@ from .chance import SIDE, Chance
 from .contests import Contest
 
 BATCH = 8
-_PAGES, _NUCLEI = 23, 40  # Their shares, beside those of `scenes.SHARES`.
+_PAGES, _NUCLEI = 0.178, 0.309  # Pictures from each contest, for each one of our own scenes.
 _POOL = 3000  # Pictures at hand. Each batch replaces the oldest, so each is seen about `BATCH` times.
 
 
@@ -40,10 +40,12 @@ class Batch(NamedTuple):
     lines: torch.Tensor  # The rows, and also the columns, of the pixels that are scored.
 
 
-def batches(data: Path) -> Iterator[Batch]:
-    chance = Chance(0)
+def batches(data: Path, kinds: dict[Callable[[Chance], scenes.Scene], float], seed: int) -> Iterator[Batch]:
+    """`kinds` gives the share of each kind of scene. The two contests have a third between them."""
+    chance = Chance(seed)
     pages, nuclei = Contest(data / "pages", (0.55, 1.5)), Contest(data / "nuclei", (0.6, 2.6))
-    shares = {**scenes.SHARES, pages: _PAGES, nuclei: _NUCLEI}
+    total = sum(kinds.values())
+    shares = {**kinds, pages: _PAGES * total, nuclei: _NUCLEI * total}
     pictures = (photograph(chance, chance.pick(shares)(chance)) for _ in itertools.count())
     pool = collections.deque(itertools.islice(pictures, _POOL // 10), _POOL)
     for picture in pictures:

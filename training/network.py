@@ -1,5 +1,7 @@
 """The network in PyTorch, layer for layer as `segmeans._foreground.network` runs it."""
 
+from pathlib import Path
+
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -108,6 +110,13 @@ class Network(nn.ModuleDict):
 
     def _handed_down(self, level: int, grid: Tensor, kept: list[Tensor]) -> Tensor:
         return _enlarged(_clipped(self[f"thin{level}"](grid), -_GREATEST) * kept[level])
+
+    def load(self, path: Path) -> None:
+        """Take the weights from a file of `arrays`."""
+        with np.load(path) as arrays, torch.no_grad():
+            for name, layer in self.items():
+                layer.kernel[...] = torch.from_numpy(arrays[name]).view(layer.kernel.shape)
+                layer.bias[...] = torch.from_numpy(arrays[f"{name}_bias"])
 
     def arrays(self) -> dict[str, np.ndarray]:
         """Each layer's weights as (outputs, inputs, taps), and its bias, in float16."""

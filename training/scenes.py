@@ -1,4 +1,4 @@
-"""The kinds of scene. To mend a fault of `foreground`, add one that shows it, and name it in `SHARES`.
+"""The kinds of scene. To mend a fault of `foreground`, add one that shows it to `hard_scenes`.
 
 Things are always brighter than their surroundings here. The trainer shows the network the negative too.
 """
@@ -26,6 +26,7 @@ class Scene:
     mishaps: float = 1.0  # Scales the probability of each of the camera's flaws.
     size: float | None = None  # What the user must give as `size` for this truth to be the right one.
     either_way: bool = False  # Whether the things stand out by hue, so that the negative has the same truth.
+    filmed: bool = False  # Whether it passes through a video codec.
 
 
 def things(chance: Chance) -> Scene:

@@ -19,10 +19,7 @@ def trained():
     from training.network import Network
 
     network = Network()
-    with np.load(WEIGHTS) as arrays, torch.no_grad():
-        for name, layer in network.items():
-            layer.kernel[...] = torch.from_numpy(arrays[name]).view(layer.kernel.shape)
-            layer.bias[...] = torch.from_numpy(arrays[f"{name}_bias"])
+    network.load(WEIGHTS)
     return network
 
 

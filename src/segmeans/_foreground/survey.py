@@ -53,38 +53,24 @@ def _enlarged(rules: np.ndarray, level: Level) -> np.ndarray:
 
 def survey(tiles: Tiles, polarity: str, size: float | None) -> Survey:
     """Look at the image, and at ever smaller copies while its things are too wide."""
-    sizes = [tiles]
+    sizes, odds = [tiles], 1.0
     while True:
-        smallest = sizes[-1].levels[0]
-        may_shrink = max(smallest.rows, smallest.columns) > _WIDEST / TILE
-        if size is None or size <= _WIDEST or not may_shrink:
-            found, width = _look(sizes, polarity, size)
-            if size or width <= _WIDEST or not may_shrink:
-                return found
-            del found
-        sizes.append(summarise(smallest.means()))
+        finest = sizes[-1].levels[0]
+        last = max(finest.rows, finest.columns) <= _WIDEST / TILE
+        if size is None or size <= _WIDEST or last:
+            hint = size_hint(size)
+            views = [View(sizes[-1], plane, hint) for plane in range(len(finest.summary))]
+            for_bright, for_dark = (_total([view.votes(side) for view in views]) for side in (True, False))
+            odds *= for_bright.weight / for_dark.weight  # Every size that is looked at has a say.
+            bright = odds >= 1 if polarity == "auto" else polarity == "bright"
+            votes = for_bright if bright else for_dark
+            width = size or USUAL_WIDTH * 2 ** (votes.width / votes.weight)
+            INFO.update({len(sizes): (round(for_bright.weight, 2), round(for_dark.weight, 2), round(width))})
+            INFO.pop(len(sizes) + 1, 0)
+            if width <= _WIDEST or last:
+                return Survey(sizes, views, bright, votes.context / votes.weight)
+        sizes.append(summarise(finest.means()))
         size = size and size / TILE
-
-
-def _look(sizes: list[Tiles], polarity: str, size: float | None) -> tuple[Survey, float]:
-    """The survey of the smallest copy, and how wide the things in that copy seem."""
-    tiles, hint = sizes[-1], size_hint(size)
-    views = [View(tiles, plane, hint) for plane in range(len(tiles.levels[0].summary))]
-    for_bright, for_dark = (_total([view.votes(bright) for view in views]) for bright in (True, False))
-    bright = for_bright.weight >= for_dark.weight if polarity == "auto" else polarity == "bright"
-    votes = for_bright if bright else for_dark
-    weight = votes.weight + 1e-12
-    INFO.update(
-        {
-            len(sizes): (
-                round(for_bright.weight, 2),
-                round(for_dark.weight, 2),
-                round(USUAL_WIDTH * 2 ** (votes.width / weight)),
-            )
-        }
-    )
-    INFO.pop(len(sizes) + 1, 0)
-    return Survey(sizes, views, bright, votes.context / weight), USUAL_WIDTH * 2 ** (votes.width / weight)
 
 
 INFO = {}
@@ -92,4 +78,4 @@ INFO = {}
 
 def _total(votes: list[Votes]) -> Votes:
     weights, widths, contexts = zip(*votes, strict=True)
-    return Votes(sum(weights), sum(widths), np.sum(contexts, axis=0))
+    return Votes(sum(weights) + 1e-12, sum(widths), np.sum(contexts, axis=0))
