@@ -53,6 +53,7 @@ def classes(colour, grey, mask):
 def things(colour, grey, mask):
     for image in grey, colour:
         sm.foreground(image), sm.foreground(image, mask=mask)
+        sm.foreground(image, size=200, min_contrast=3)
         regions = sm.regions(image)
         regions.render(), regions.overlay(image), sm.regions(image, mask=mask)
         for labels in mask, sm.segment(image, 3).labels, ndimage.label(mask)[0]:

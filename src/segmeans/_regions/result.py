@@ -27,7 +27,7 @@ class Regions:
         dtype, positions = np.min_scalar_type(max(asked, pieces.total)), find_positions(pieces)
         self.labels = pieces.paint(np.empty(pixels.shape, dtype), -1)
         self._counts, self._centers, self._boxes = positions.areas, centers, positions.boxes_of(2)
-        self._canvas, self._origin = Canvas(pixels.layout, pixels.array.dtype), pixels.origin
+        self._canvas, self._origin = (pixels.layout, pixels.array.dtype), pixels.origin
 
     def __repr__(self) -> str:
         return f"<Regions: {self.n} in {self.labels.shape}>"
@@ -65,8 +65,8 @@ class Regions:
 
     def render(self, *, fill: Any = None, out: np.ndarray | None = None) -> np.ndarray:
         """Each pixel as its region's mean colour. The details are those of `Segmentation.render`."""
-        palette = self._canvas.palette(self._centers, self._origin, fill)
-        return render(self.labels, palette, self._canvas, out)
+        canvas = Canvas(*self._canvas)
+        return render(self.labels, canvas.palette(self._centers, self._origin, fill), canvas, out)
 
     def to_pil(self) -> Any:
         """A Pillow image of `render`. The details are those of `Segmentation.to_pil`."""
@@ -75,7 +75,7 @@ class Regions:
 
     def overlay(self, image: Any, *, channels: str | None = None) -> np.ndarray:
         """`image` as uint8 RGB, with lines between the regions. See `Segmentation.overlay` for the rest."""
-        picture = _drawing.shown_image(image, self.labels.shape, self._canvas.layout, channels)
+        picture = _drawing.shown_image(image, self.labels.shape, Canvas(*self._canvas).layout, channels)
         return _drawing.outline_regions(picture, self.labels)
 
     def _repr_html_(self) -> str:
