@@ -18,6 +18,7 @@ LAYERS = [
         "_dask",
         "_video",
         "_foreground",
+        "_learn",
     ),
     *("_regions", "metrics", "_memory", "compat", "_warm_up", "cli", "__main__"),
 ]

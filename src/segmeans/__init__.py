@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from ._cluster.kmeans import Clustering, kmeans
     from ._cluster.pillars import pillar
     from ._foreground import foreground
+    from ._learn import learn
     from ._memory import AssociativeMemory
     from ._model import Model, Segmentation
     from ._objects import Objects, objects
@@ -31,6 +32,7 @@ __all__ = [
     "foreground",
     "histogram",
     "kmeans",
+    "learn",
     "methods",
     "metrics",
     "objects",
@@ -46,6 +48,7 @@ _HOMES = {
     "._cluster.kmeans": ("Clustering", "kmeans"),
     "._cluster.pillars": ("pillar",),
     "._foreground": ("foreground",),
+    "._learn": ("learn",),
     "._memory": ("AssociativeMemory",),
     "._model": ("Model", "Segmentation"),
     "._objects": ("Objects", "objects"),

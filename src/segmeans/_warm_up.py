@@ -10,6 +10,7 @@ from ._arguments import JOBS, choice
 from ._cluster.kmeans import kmeans
 from ._cluster.pillars import pillar
 from ._foreground import foreground
+from ._learn import learn
 from ._model import Model
 from ._objects import objects
 from ._pixels.arrays import check_dtype
@@ -37,7 +38,7 @@ def warm_up(*dtypes: Any, jobs: str | Iterable[str] = JOBS) -> None:
         - "colour": "kmeans" in the image's own channels
         - "spaces": "kmeans" in any other space, or normalised
         - "dropins": `segmeans.compat`, `kmeans` and `pillar`
-        - "pillar", "foreground", "objects", "regions"
+        - "pillar", "foreground", "objects", "regions", "learn"
     """
     names = [choice("jobs", job, JOBS) for job in ([jobs] if isinstance(jobs, str) else jobs)]
     for dtype in [np.dtype(each) for each in dtypes or [np.uint8]]:
@@ -81,6 +82,12 @@ def _objects(s: StandIn) -> None:
         found.overlay(s.grey)
         objects(s.mask.astype(dtype), opening=1)
     found.grow(2, s.mask).measure(s.image, median=True).outlines()
+
+
+def _learned(s: StandIn) -> None:
+    for last in 2, 256:  # Past 255 classes, labels are wider.
+        marks = np.where(s.mask, last, 1)
+        learn(s.image, marks, **s.reading | {"nodata": None}).segment(s.image, **s.reading).render()
 
 
 def _opencv_grey(s: StandIn) -> np.ndarray:
@@ -136,6 +143,9 @@ _CALLS: dict[str, list[Callable[[StandIn], object]]] = {
     ],
     "regions": [
         lambda s: regions(s.image, **s.reading).render(),
+    ],
+    "learn": [
+        _learned,
     ],
     "dropins": [
         lambda s: kmeans(s.points, 3),

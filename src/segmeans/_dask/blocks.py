@@ -34,6 +34,18 @@ class Blocks(NamedTuple):
         layout = _with_alpha(self.layout, True, self.alpha.compute(), self.array.dtype)
         return Blocks(self.array, self.mask, layout)
 
+    def on_grid(self, grid: int, halo: int) -> "Blocks":
+        """In blocks that start at multiples of `grid` in the last two axes, and are at least `halo` wide."""
+        chunks = list(self.array.chunks)
+        for axis in range(len(chunks) - 1)[-2:]:
+            length, cuts = sum(chunks[axis]), [0]
+            for cut in np.cumsum(chunks[axis]) // grid * grid:
+                if cuts[-1] + halo <= cut <= length - halo:
+                    cuts.append(cut)
+            chunks[axis] = tuple(np.diff([*cuts, length]).tolist())
+        mask = None if self.mask is None else self.mask.rechunk((*chunks[:-1], -1))
+        return self._replace(array=self.array.rechunk(tuple(chunks)), mask=mask)
+
     def sum(self, job: Callable[..., Part], add: Callable[[Part, Part], Part], *shared: Any) -> Any:
         """The lazy sum of ``job(pixels, *shared)`` over the blocks. For `shared`, see `map`."""
         return self._sum(functools.partial(_on_block, job), add, 0, *shared)

@@ -61,9 +61,10 @@ def label_lazily(
     evidence = None
     if scale:  # No single block can tell: it may just be dark.
         evidence = on_demand(blocks.sum(scale.evidence, Evidence.joined))
-    labels = blocks.map(
+    aligned = blocks.on_grid(rule.grid, rule.halo) if rule.grid > 1 else blocks
+    labels = aligned.map(
         functools.partial(_label, classifier, scale), label_dtype(classifier.asked), rule.halo, evidence
-    )
+    ).rechunk(blocks.array.chunks[:-1])
     chunks, meta = (*one_each(labels.numblocks), (k,)), np.empty((0,) * (labels.ndim + 1), np.int64)
     each = labels.map_blocks(_count, k, chunks=chunks, new_axis=labels.ndim, meta=meta)
     total = means = None

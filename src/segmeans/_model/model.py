@@ -18,8 +18,8 @@ from .source import Source
 class Model:
     """Classes, and the rule that decides between them.
 
-    Get one from `fit`, a result's `model`, `Model.load`, `Model.from_centers` or `Model.from_thresholds`. A
-    model never changes, can be shared between threads, and pickles.
+    Get one from `fit`, `learn`, a result's `model`, `Model.load`, `Model.from_centers` or
+    `Model.from_thresholds`. A model never changes, can be shared between threads, and pickles.
     """
 
     __slots__ = ("_classifier",)
@@ -89,7 +89,7 @@ class Model:
 
     @property
     def method(self) -> str:
-        """The name of the method that fitted it, or "centers" or "thresholds" for a user's own classes."""
+        """The name of the method that fitted it, or "learned", "centers" or "thresholds"."""
         return self._classifier.method
 
     @property

@@ -131,7 +131,7 @@ class ScaleCheck:
         other_way = ", or centers in the image's dtype and units" if _is_own(self._classifier) else ""
         raise ValueError(
             f"image is {self._dtype.name} and {image}, but the model is for {source.dtype.name} and has "
-            f"centres up to {np.abs(centers + float(source.origin)).max():g}; a model never rescales, so "
+            f"centres up to {np.nanmax(np.abs(centers + float(source.origin))):g}; a model never rescales, so "
             f"pass the image on that scale{other_way}"
         )
 
@@ -190,7 +190,8 @@ def _sizes(classifier: Classifier) -> list[float]:
     elif _is_own(classifier) and source.layout.colour and source.dtype == np.uint8:
         return [255]
     least = rule.within if rule.within < math.inf else 0
-    return sorted(np.abs(classifier.centers + float(source.origin)).max(axis=1, initial=least).tolist())
+    sizes = np.abs(classifier.centers + float(source.origin)).max(axis=1, initial=least)
+    return sorted(sizes[~np.isnan(sizes)].tolist())
 
 
 def _limit(classifier: Classifier, top: float, dtype: np.dtype) -> float:

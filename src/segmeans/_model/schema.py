@@ -13,7 +13,7 @@ from .rules import RULES
 from .rules.base import stored_numbers
 from .source import Source
 
-FORMAT, VERSION = "segmeans-model", 2
+FORMAT, VERSION = "segmeans-model", 3
 _DTYPES = {np.dtype(code).name: np.dtype(code) for code in "?bBhHiIqQefd"}
 _DTYPES |= dict.fromkeys(("float96", "float128"), np.dtype(np.longdouble))  # Its name depends on the machine.
 
@@ -22,6 +22,7 @@ def to_entries(classifier: Classifier) -> dict[str, Any]:
     """The model as JSON's own types."""
     (layout, dtype, origin), rule = classifier.source, classifier.rule
     nodata = layout.nodata if isinstance(layout.nodata, tuple) else [layout.nodata]
+    centers = [None if np.isnan(row).any() else row.tolist() for row in classifier.centers]
     return {
         "format": FORMAT,
         "version": VERSION,
@@ -36,7 +37,7 @@ def to_entries(classifier: Classifier) -> dict[str, Any]:
         # JSON has no NaN or infinity.
         "nodata": None if layout.nodata is None else [v if math.isfinite(v) else str(v) for v in nodata],  # type: ignore[arg-type]
         "origin": origin,
-        "centers": classifier.centers.tolist() if rule.has_centers else None,
+        "centers": centers if rule.has_centers else None,
         "rule": rule.name,
         **rule.to_json(),
     }
@@ -58,7 +59,10 @@ def from_entries(stored: dict[str, Any]) -> Classifier:
     layout, kind = _layout(stored, dtype), RULES[choice("rule", stored["rule"], RULES)]
     if kind.has_centers:
         k = whole_number("the number of centres", len(stored["centers"]), 0, asked)
-        centers = stored_numbers(stored, "centers", (k, 1 if kind.grey else layout.depth))
+        known = [at for at, row in enumerate(stored["centers"]) if row is not None or not kind.skips_classes]
+        rows = {"centers": [stored["centers"][at] for at in known]}
+        centers = np.full((k, 1 if kind.grey else layout.depth), np.nan)
+        centers[known] = stored_numbers(rows, "centers", (len(known), centers.shape[1]))
     else:
         centers = np.full((asked, 1), np.nan)
     source = Source(layout, dtype, whole_number("origin", stored["origin"], -(2**63), 2**64))

@@ -25,6 +25,7 @@ examples:
   segmeans scans/ --foreground -o out/
   segmeans cells.tif --foreground --split --objects cells.csv
   segmeans well.tif --channel DAPI --foreground --outlines well.geojson
+  segmeans cells/ --marks strokes.png -o out/ --save-model cells.json
   segmeans logo.png --palette "#c8102e,#ffffff" --indexed
   segmeans clip.mp4 -k 4                      writes clip.segmented.mp4
 """
@@ -36,6 +37,7 @@ _CONFLICTS = {
     "model": (*_FITTING, "space", "save_model"),
     "palette": (*_FITTING, "model"),
     "thresholds": (*_FITTING, "space", "model", "palette"),
+    "marks": (*_FITTING, "space", "model", "palette", "thresholds", "regions", "foreground"),
     "regions": (*_FITTING, "space", "save_model", "model", "palette", "thresholds", *_COUNTING),
     "foreground": (*_FITTING, "space", "save_model", "model", "palette", "thresholds", "regions", "label"),
 }
@@ -115,6 +117,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--model", type=_path, metavar="FILE", help="apply a saved model instead of fitting")
 
     add = parser.add_argument_group("other ways to find classes").add_argument
+    add("--marks", type=_path, metavar="FILE", help="learn the classes from strokes on the first input")
     add("--palette", type=_list(_colour), metavar="COLOURS", help='classes of your own, as "#c8102e,#ffffff"')
     add("--within", type=_number, metavar="D", help="leave out pixels farther than D from all those colours")
     add("--thresholds", type=_list(_number), metavar="V,V", help="cut the grey values here, as in -500,200")

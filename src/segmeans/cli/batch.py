@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from importlib.util import find_spec
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,7 @@ import segmeans as sm
 from .foreground import FOREGROUND
 from .formats.picture import Page
 from .formats.reading import open_input, read_picture
+from .marks import read_marks
 from .objects import Census, rarest, write_table
 from .outputs import Outputs
 from .plan import Job, find_sources, plan, table_path
@@ -30,7 +31,7 @@ def run(options: Namespace) -> int:
     """Returns the exit status."""
     report = Report(options.json)
     sources, passed_over = find_sources(options, report)
-    others = [Path(path) for path in (options.mask, options.model) if path]
+    others = [Path(path) for path in (options.mask, options.model, options.marks) if path]
     outputs = Outputs([*sources, *others], options.force)
     try:
         jobs, given = plan(sources, options), given_model(options)
@@ -43,6 +44,8 @@ def run(options: Namespace) -> int:
 
     with suppress(Stopped):
         settings = _load(options, given, report)
+        if options.marks and jobs:
+            settings = _learn(jobs[0], settings, report)
         if options.label is not None and options.label >= settings.k:
             options.refuse(f"--class is {options.label}; pass a label from 0 to {settings.k - 1}")
         if table:  # The table is written last, so check now that it can be.
@@ -96,6 +99,29 @@ def _load(options: Namespace, model: sm.Model | None, report: Report) -> Setting
             open_input(path).close()
             model = sm.Model.load(path)
     return Settings(options, masks, model)
+
+
+def _learn(job: Job, settings: Settings, report: Report) -> Settings:
+    """The settings with the model that --marks teaches. Its pages belong to the input's first pages."""
+    with report.catching(path := Path(settings.options.marks), stop=True):
+        planes, paints = read_marks(read_picture(path, settings.options.max_pixels).pages)
+    with report.catching(job.source, stop=True):
+        pages = list(islice(_pages(job, settings), len(planes)))
+    with report.catching(path, stop=True):
+        if len(pages) < len(planes):
+            raise ValueError(f"it has {len(planes)} pages, but {job.source} has {len(pages)}")
+        for page, _ in pages:
+            if page.size != planes.shape[1:]:
+                sizes = ("{1}x{0}".format(*size) for size in (planes.shape[1:], page.size))
+                raise ValueError(
+                    "it is {1} pixels, but the first input, {0}, is {2}".format(job.source, *sizes)
+                )
+        images = [page.pixels if keep is None else page.masked(keep) for page, keep in pages]
+        model = sm.learn(images, list(planes), **settings.keywords(pages[0][0]))
+    if paints:
+        numbered = ", ".join(f"{paint} is class {number}" for number, paint in enumerate(paints, 1))
+        note(printable(f"in the marks on {job.source}, {numbered}"))
+    return replace(settings, model=model)
 
 
 def _rarest_class(jobs: list[Job], settings: Settings) -> int | None:

@@ -42,13 +42,14 @@ class Classes:
         return self.counts / max(self.compared, 1)
 
     def hexes(self, page: Page) -> list[str] | None:
-        """The centres as web colours, if they are colours with a known white."""
+        """The centres as web colours, if they are colours with a known white. An empty class has ""."""
         if not page.colour or self.centers.ndim != 2:
             return None
-        unit = self.centers / white(page.pixels.dtype)
+        unit = np.nan_to_num(self.centers) / white(page.pixels.dtype)
         if not page.ordinary and (page.pixels.dtype.kind != "f" or unit.max(initial=0) > 1):
             return None
-        return ["#" + bytes(row).hex() for row in np.rint(unit.clip(0, 1) * 255).astype(np.uint8)]
+        codes = ["#" + bytes(row).hex() for row in np.rint(unit.clip(0, 1) * 255).astype(np.uint8)]
+        return ["" if np.isnan(row).any() else code for row, code in zip(self.centers, codes, strict=True)]
 
 
 def tally(result: Any, foreground: bool) -> Classes:

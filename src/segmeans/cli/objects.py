@@ -125,6 +125,9 @@ def _measures(found: sm.Objects, page: Page, sheared: bool) -> Table:
 
 def rarest(counts: np.ndarray, model: sm.Model | None) -> int | None:
     """The class with fewest pixels. None if a fit found only one class, which is then the background."""
+    if model is not None and model.method == "learned":  # Any class that was marked, even if it is absent.
+        marked = np.flatnonzero(~np.isnan(model._classifier.centers[:, 0]))
+        return int(marked[np.argmin(counts[marked])])
     if model is not None and model.method in ("centers", "thresholds"):
         # The class that the user seeks may be absent, so an empty class counts too.
         return int(np.argmin(counts))

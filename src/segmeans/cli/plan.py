@@ -51,11 +51,11 @@ def find_sources(options: Namespace, report: Report) -> tuple[list[Path], list[P
 
     The inputs are the files named, and the images and videos in the folders named. None is listed twice.
     """
-    mask = options.mask and identity(Path(options.mask))
+    helpers = {identity(Path(path)) for path in (options.mask, options.marks) if path} - {None}
 
     def wanted(path: Path) -> bool:
         media = path.suffix.lower() in _MEDIA and not os.path.isdir(path)
-        return media and not _OWN_NAME.search(path.name) and not (mask and identity(path) == mask)
+        return media and not _OWN_NAME.search(path.name) and not (helpers and identity(path) in helpers)
 
     sources: list[Path] = []
     others: list[Path] = []
@@ -99,7 +99,7 @@ def plan(sources: list[Path], options: Namespace) -> list[Job]:
     if options.save_model and not options.shared:
         if len(jobs) == 1 and not jobs[0].video:
             jobs[0].targets["model"] = Target(Path(options.save_model), True)
-        elif jobs and not (options.palette or options.thresholds):
+        elif jobs and not (options.palette or options.thresholds or options.marks):
             raise ValueError(
                 "--save-model needs --shared: each input, and each frame, has a model of its own"
             )

@@ -25,7 +25,7 @@ def describe(classes: Classes, page: Page, pages: int) -> dict[str, Any]:
             "label": label,
             "center": None if np.isnan(classes.centers[label]).any() else classes.centers[label].tolist(),
             **({"name": ("background", "foreground")[label]} if classes.foreground else {}),
-            **({} if hexes is None else {"hex": hexes[label]}),
+            **({} if hexes is None else {"hex": hexes[label] or None}),
             "count": int(classes.counts[label]),
             "share": float(share),
             **({} if classes.boxes is None else {"box": np.asarray(classes.boxes[label]).tolist()}),
@@ -163,11 +163,12 @@ def _table(entry: dict[str, Any]) -> list[str]:
 
 def _centres(rows: list[dict[str, Any]], bands: list[str]) -> dict[str, list[str]]:
     """The table's column of centres, or one for each band that the file names."""
-    centers = [math.nan if row["center"] is None else row["center"] for row in rows]
+    blank = np.full(max((np.size(row["center"]) for row in rows), default=1), math.nan)
+    centers = [blank if row["center"] is None else np.ravel(row["center"]) for row in rows]
     if rows and "name" in rows[0]:
         return {"class": [row["name"] for row in rows]}
     if rows and "hex" in rows[0]:
-        return {"centre": [row["hex"] for row in rows]}
+        return {"centre": [row["hex"] or "-" for row in rows]}
     if rows and len(bands) == np.size(centers[0]):
         taken = len({*bands, "label", "share", "threshold"}) < len(bands) + 3
         names = [f"{at + 1}:{name}" if taken else name for at, name in enumerate(bands)]
@@ -179,6 +180,6 @@ def _numbers(values: list[Any]) -> list[str]:
     """The values as text, with six digits, or as many as it takes to tell them apart."""
     for digits in range(6, 18):
         cells = [" ".join(f"{part:.{digits}g}" for part in np.ravel(value)) for value in values]
-        if len(set(cells)) == len(set(map(str, values))):
+        if len(set(cells)) == len({str(np.ravel(value).tolist()) for value in values}):
             break
-    return ["-" if cell == "nan" else cell for cell in cells]
+    return ["-" if cell.startswith("nan") else cell for cell in cells]

@@ -19,6 +19,8 @@ class Rule:
     thresholds: np.ndarray | None = None  # Set when the label is the number of these below a grey value.
     within = math.inf  # Pixels farther than this from every centre get no class.
     halo = 0  # How many neighbours on each side of a pixel its label depends on.
+    grid = 1  # A part of an image is labelled as the whole is only if it starts at a multiple of this.
+    skips_classes = False  # Whether some classes may be empty, with centres of NaN.
     grey = False  # Whether it sees one grey value, however many channels the image has.
     has_centers = True  # If not, a result's centres are the class means of its own image.
 

@@ -1,0 +1,3 @@
+"""Learning classes from marked pixels. The rule that labels with the result is in `_model`."""
+
+from .driver import learn

@@ -1,0 +1,112 @@
+"""--marks: a label image, a black-and-white mask or painted strokes, as marks for `learn`."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .._learn.marks import MOST_MARKED_CLASSES
+from .._pixels.dtypes import white
+from .formats.picture import Page
+
+_LUMA = 299, 587, 114
+_SAME_PAINT = 20  # Colours this close, on a scale to 255, differ only by rounding.
+_LEAST_OPACITY = 0.25  # Of the most opaque stroke. The rest of a soft edge is unmarked.
+_RARE = 0.2  # A blend has fewer pixels than this share of the commonest paint.
+_SOFT_MASK_SHADES = 16  # A black-and-white mask with soft edges has more shades than this.
+_MOST_COLOURS = 50_000  # More are a photograph.
+
+
+class Marks(NamedTuple):
+    planes: np.ndarray  # (pages, height, width), as `learn` takes them.
+    paints: list[str]  # The colours of classes 1, 2 and so on, if they were painted.
+
+
+def read_marks(pages: list[Page]) -> Marks:
+    if len({page.size for page in pages}) > 1:
+        raise ValueError("its pages differ in size; pass marks for pages of one size")
+    if pages[0].bands:
+        raise ValueError("it has bands; pass a grey label image, or strokes on a clear layer")
+    if pages[0].pixels.dtype.kind == "f":
+        raise ValueError("it holds floats; save the marks as integers, with 0 for unmarked pixels")
+    pixels = np.stack([np.atleast_3d(page.pixels) for page in pages])
+    if any(page.alpha is not None and page.alpha.min() == 0 for page in pages):
+        alpha = np.stack([page.with_alpha().samples()[..., -1] for page in pages])
+        return _painted(pixels, alpha > _LEAST_OPACITY * alpha.max(), on_black=False)
+    if (pixels == pixels[..., :1]).all():
+        return Marks(_numbered(pixels[..., 0], pages[0].nodata), [])
+    if pixels.any(axis=-1).all():
+        raise ValueError("it has colours, but nothing is clear or black; save the strokes' layer by itself")
+    return _painted(pixels, np.ones(pixels.shape[:-1], bool), on_black=True)
+
+
+def _numbered(grey: np.ndarray, nodata: float | None) -> np.ndarray:
+    """A label image as it is, or black and white as booleans."""
+    top = white(grey.dtype)
+    pure = (grey == 0) | (grey == top)
+    soft = pure.mean() > 0.5 and len(np.unique(grey)) > _SOFT_MASK_SHADES
+    if grey.max() == top and (pure.all() or soft):
+        return grey > top // 2
+    return grey if nodata is None else np.where(grey == nodata, 0, grey)
+
+
+def _painted(pixels: np.ndarray, covered: np.ndarray, on_black: bool) -> Marks:
+    """Each paint as a class, from dark to light. Where two are blended, pixels stay unmarked."""
+    from scipy import ndimage
+
+    rgb = np.rint(pixels[covered] * np.float32(255 / white(pixels.dtype))).astype(np.int32)
+    packed = np.broadcast_to(rgb, (len(rgb), 3)) @ np.array([1 << 16, 1 << 8, 1], np.int32)
+    codes, colour_of, counts = np.unique(packed, return_inverse=True, return_counts=True)
+    if len(codes) > _MOST_COLOURS:
+        raise ValueError(f"it has {len(codes):,} colours; save the strokes' layer by itself")
+    colours = codes[:, None] >> [16, 8, 0] & 255
+    strokes = ndimage.label(covered)[0][covered]
+    paints, paint_of = _find_paints(colours, counts, colour_of, strokes)
+    classes = [at for at in paints if not (on_black and np.linalg.norm(colours[at]) <= _SAME_PAINT)]
+    classes.sort(key=lambda at: colours[at] @ _LUMA)
+    if len(classes) < 2:
+        raise ValueError("it has strokes in fewer than two colours; paint the background too, in another")
+    numbers = np.zeros(len(codes), np.uint8)
+    for number, at in enumerate(classes, 1):
+        numbers[paint_of == at] = number
+    planes = np.zeros(covered.shape, np.uint8)
+    planes[covered] = numbers[colour_of]
+    return Marks(planes, [f"#{codes[at]:06x}" for at in classes])
+
+
+def _find_paints(
+    colours: np.ndarray, counts: np.ndarray, colour_of: np.ndarray, strokes: np.ndarray
+) -> tuple[list[int], np.ndarray]:
+    """Which colours are paints, and each colour's paint, or -1 for a blend.
+
+    `colour_of` and `strokes` give each covered pixel's colour and connected stroke. A blend is a rare colour
+    that can be mixed from the paints of the strokes that it lies in.
+    """
+    paints: dict[int, np.ndarray] = {}  # The strokes that each is in.
+    paint_of, settled = np.full(len(colours), -1), np.zeros(len(colours), bool)
+    for at in np.argsort(-counts, kind="stable").tolist():
+        if settled[at]:
+            continue
+        alike = (np.linalg.norm(colours - colours[at], axis=1) <= _SAME_PAINT) & ~settled
+        settled |= alike
+        own = np.unique(strokes[alike[colour_of]])
+        beside = [paint for paint, its in paints.items() if np.isin(own, its).any()]
+        if counts[at] < _RARE * counts.max() and _can_mix(colours[at], colours[beside]):
+            continue
+        paints[at], paint_of[alike] = own, at
+        if len(paints) > MOST_MARKED_CLASSES:
+            raise ValueError(f"it has over {MOST_MARKED_CLASSES} colours; save the strokes' layer by itself")
+    return list(paints), paint_of
+
+
+def _can_mix(colour: np.ndarray, paints: np.ndarray) -> bool:
+    """Whether some mixture of the paints gives this colour, on a straight line or in linear light."""
+    from scipy.optimize import nnls
+
+    if len(paints) < 2:
+        return False
+    whole = np.full(len(paints), 1e4)  # This heavy row makes the shares add up to 1.
+    for gamma in 1, 2.2:
+        parts, wanted = (255 * (each / 255) ** gamma for each in (paints.T, colour))
+        if nnls(np.vstack((parts, whole)), np.append(wanted, whole[0]))[1] <= _SAME_PAINT / 2:
+            return True
+    return False
