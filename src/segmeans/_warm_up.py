@@ -86,7 +86,8 @@ def _objects(s: StandIn) -> None:
 
 def _learned(s: StandIn) -> None:
     for last in 2, 256:  # Past 255 classes, labels are wider.
-        marks = np.where(s.mask, last, 1)
+        marks = np.ones(s.grey.shape, int)
+        marks[::2] = last
         learn(s.image, marks, **s.reading | {"nodata": None}).segment(s.image, **s.reading).render()
 
 

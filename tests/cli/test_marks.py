@@ -60,9 +60,9 @@ def test_soft_strokes_that_touch_label_a_folder(cli):
     assert "#0000ff is class 1, #ffff00 is class 2\n" in done.err
     assert [entry["object_class"] for entry in done.files] == [2, 2]
     assert done.files[0]["classes"][0] == {"label": 0, "center": None, "hex": None, "count": 0, "share": 0}
-    labels = read("out/b.segmented.labels.png")
-    assert (labels == truth + 1).mean() > 0.95
-    assert_array_equal(sm.Model.load("m.json").segment(other).labels, labels)
+    objects = read("out/b.segmented.labels.png")
+    assert ((objects > 0) == truth).mean() > 0.95
+    assert_array_equal(sm.Model.load("m.json").segment(other).labels == 2, objects > 0)
 
 
 def test_a_small_dab_of_a_colour_between_two_others_is_a_class(cli):

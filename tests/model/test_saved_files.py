@@ -32,7 +32,7 @@ def test_a_saved_file_labels_as_it_did(path):
     assert [
         "".join("." if label == 255 else str(label) for label in row) for row in result.labels
     ] == expected["labels"]
-    assert result.centers.tolist() == expected["centers"]
+    np.testing.assert_array_equal(result.centers, np.array(expected["centers"], float), strict=True)
 
 
 def test_a_result_that_an_earlier_release_pickled_is_whole():
@@ -46,5 +46,5 @@ def test_a_result_that_an_earlier_release_pickled_is_whole():
 
 def test_every_method_has_a_file_in_the_current_format():
     methods = {sm.Model.load(path).method for path in MODELS if path.parent.name == f"version-{VERSION}"}
-    assert methods == set(METHODS) - {"auto"} | {"centers", "thresholds"}
+    assert methods == set(METHODS) - {"auto"} | {"centers", "thresholds", "learned"}
     assert {json.loads(path.read_bytes()).get("rule") for path in MODELS} >= set(RULES)

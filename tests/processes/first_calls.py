@@ -54,6 +54,7 @@ def things(colour, grey, mask):
     for image in grey, colour:
         sm.foreground(image), sm.foreground(image, mask=mask)
         sm.foreground(image, size=200, min_contrast=3)
+        sm.learn(image, mask).segment(image, mask=mask).render()
         regions = sm.regions(image)
         regions.render(), regions.overlay(image), sm.regions(image, mask=mask)
         for labels in mask, sm.segment(image, 3).labels, ndimage.label(mask)[0]:

@@ -26,7 +26,9 @@ def learn(
     channel_axis: int | str | None = "auto",
     channels: str | None = None,
 ) -> Model:
-    """Learn classes from marked pixels, by their colour, edges and texture. The keywords are those of `segment`.
+    """Learn classes from marked pixels, by their colour, edges and texture.
+
+    The keywords are those of `segment`.
 
     Parameters
     ----------

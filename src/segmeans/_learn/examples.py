@@ -61,7 +61,7 @@ def _interpolate(pyramid: Pyramid, ys: np.ndarray, xs: np.ndarray) -> np.ndarray
 
 
 def _coarser(firsts: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Three weighted pixels in a line, from `firsts` on, as the three of the next level that they come from."""
+    """Three weighted pixels in a line, from `firsts` on, as the three coarser ones that they come from."""
     from_even = np.array([[3, 1, 0], [1, 3, 0], [0, 3, 1]], np.float32) / 4
     from_odd = np.array([[1, 3, 0], [0, 3, 1], [0, 1, 3]], np.float32) / 4
     return firsts // 2, np.where(firsts[:, None] % 2, weights @ from_odd, weights @ from_even)

@@ -14,16 +14,16 @@ _MOST_STEPS = 300
 _LEAST_UNITS, _MOST_UNITS = 8, 32
 _COARSE_COST = 1.3  # Each level's weights cost this much more than the last one's, which keeps edges sharp.
 _LEAST_SPREAD = 0.02  # A feature that hardly varies is not magnified any further.
-_CONTRAST_JITTER = 0.1
+_CONTRAST_JITTER = 0.1  # For two classes. More lie closer together, and get less.
 _LEAST_SHARE = 0.01  # No class is taken to be rarer than this.
 _TRUST_IN_SHARES = 0.5  # The next image may have other shares, so they count only partly.
 _SHARE_ROUNDS = 20
 
 
 def train(projection: Projection, marked: np.ndarray, members: np.ndarray, everywhere: np.ndarray) -> Network:
-    """`marked` are the (features, pixels) of the classes `members`, and `everywhere` those of an even sample."""
+    """Fit (features, pixels) that are `marked` as the classes `members`. `everywhere` is an even sample."""
     random = np.random.default_rng(0)
-    contrasts = np.exp(random.normal(0, _CONTRAST_JITTER, len(members)))
+    contrasts = np.exp(random.normal(0, _CONTRAST_JITTER / members.max(), len(members)))
     marked = marked * contrasts ** _contrast_powers(projection)[:, None]
     both = np.hstack((marked, everywhere))
     means, spreads = both.mean(axis=1), np.maximum(both.std(axis=1), _LEAST_SPREAD)

@@ -23,6 +23,9 @@ _REACH = 48  # A pixel that is left out takes the values of a kept one up to thi
 HALO = 96  # The finest margin, the spare pixels and the reach.
 _MOST_ROWS, _MOST_COLUMNS = 384, 512
 _LEAST_COLUMNS = 224  # The coarsest features then fill a vector.
+# Floats that are allocated at once: enough for a part in colour. The allocator keeps one large block for the
+# next frame, where it would hand many small ones back to the system.
+_SLAB = 2_500_000
 
 
 class Projection(NamedTuple):
@@ -82,6 +85,7 @@ class Pyramid:
     def __init__(self, pixels: Pixels, projection: Projection) -> None:
         self._pixels = pixels
         self._rooms: dict[str, np.ndarray] = {}
+        self._free = np.empty(0, np.float32)
         self._levels: list[np.ndarray] = []
         # The projection of a block's columns, which may be in another order, and may include alpha.
         columns = 1 if pixels.depth == 1 else pixels.layout.count
@@ -94,9 +98,11 @@ class Pyramid:
         """A float32 array, which takes the place of the last one of this name."""
         size = math.prod(shape)
         if name not in self._rooms or self._rooms[name].size < size:
-            spacious = np.empty(size + LANES, np.float32)
+            if self._free.size < size + LANES:
+                self._free = np.empty(max(size + LANES, _SLAB), np.float32)
             # Vectors are faster where they do not straddle the cache's lines.
-            self._rooms[name] = spacious[-spacious.ctypes.data // spacious.itemsize % LANES :]
+            start = -self._free.ctypes.data // self._free.itemsize % LANES
+            self._rooms[name], self._free = self._free[start : start + size], self._free[start + size :]
         return self._rooms[name][:size].reshape(shape)
 
     def build(self, part: Part) -> np.ndarray | None:

@@ -129,9 +129,10 @@ class ScaleCheck:
     def _refuse(self, image: str) -> None:
         source, centers = self._classifier.source, self._classifier.centers
         other_way = ", or centers in the image's dtype and units" if _is_own(self._classifier) else ""
+        top = np.nanmax(np.abs(centers + float(source.origin)))
         raise ValueError(
             f"image is {self._dtype.name} and {image}, but the model is for {source.dtype.name} and has "
-            f"centres up to {np.nanmax(np.abs(centers + float(source.origin))):g}; a model never rescales, so "
+            f"centres up to {top:g}; a model never rescales, so "
             f"pass the image on that scale{other_way}"
         )
 

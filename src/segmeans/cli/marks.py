@@ -65,37 +65,40 @@ def _painted(pixels: np.ndarray, covered: np.ndarray, on_black: bool) -> Marks:
     classes.sort(key=lambda at: colours[at] @ _LUMA)
     if len(classes) < 2:
         raise ValueError("it has strokes in fewer than two colours; paint the background too, in another")
-    numbers = np.zeros(len(codes), np.uint8)
-    for number, at in enumerate(classes, 1):
-        numbers[paint_of == at] = number
+    numbers = np.zeros(len(codes) + 1, np.uint8)  # The last is for blends.
+    numbers[classes] = range(1, len(classes) + 1)
     planes = np.zeros(covered.shape, np.uint8)
-    planes[covered] = numbers[colour_of]
+    planes[covered] = numbers[paint_of]
     return Marks(planes, [f"#{codes[at]:06x}" for at in classes])
 
 
 def _find_paints(
     colours: np.ndarray, counts: np.ndarray, colour_of: np.ndarray, strokes: np.ndarray
 ) -> tuple[list[int], np.ndarray]:
-    """Which colours are paints, and each colour's paint, or -1 for a blend.
+    """Which colours are paints, and each covered pixel's paint, or -1 for a blend.
 
-    `colour_of` and `strokes` give each covered pixel's colour and connected stroke. A blend is a rare colour
-    that can be mixed from the paints of the strokes that it lies in.
+    `colour_of` and `strokes` give each covered pixel's colour and connected stroke. A rare colour is a blend
+    in each stroke whose paints can be mixed to give it.
     """
-    paints: dict[int, np.ndarray] = {}  # The strokes that each is in.
-    paint_of, settled = np.full(len(colours), -1), np.zeros(len(colours), bool)
+    paints: list[int] = []
+    holds = np.zeros((strokes.max(initial=0) + 1, MOST_MARKED_CLASSES + 1), bool)  # By stroke, then by paint.
+    paint_of, settled = np.full(len(colour_of), -1), np.zeros(len(colours), bool)
     for at in np.argsort(-counts, kind="stable").tolist():
         if settled[at]:
             continue
         alike = (np.linalg.norm(colours - colours[at], axis=1) <= _SAME_PAINT) & ~settled
         settled |= alike
-        own = np.unique(strokes[alike[colour_of]])
-        beside = [paint for paint, its in paints.items() if np.isin(own, its).any()]
-        if counts[at] < _RARE * counts.max() and _can_mix(colours[at], colours[beside]):
-            continue
-        paints[at], paint_of[alike] = own, at
+        places = np.flatnonzero(alike[colour_of])
+        if counts[at] < _RARE * counts.max():
+            palettes, palette_of = np.unique(holds[:, : len(paints)], axis=0, return_inverse=True)
+            blended = np.array([_can_mix(colours[at], colours[paints][palette]) for palette in palettes])
+            places = places[~blended[palette_of.ravel()[strokes[places]]]]
+        if places.size:
+            paint_of[places], holds[strokes[places], len(paints)] = at, True
+            paints.append(at)
         if len(paints) > MOST_MARKED_CLASSES:
             raise ValueError(f"it has over {MOST_MARKED_CLASSES} colours; save the strokes' layer by itself")
-    return list(paints), paint_of
+    return paints, paint_of
 
 
 def _can_mix(colour: np.ndarray, paints: np.ndarray) -> bool:

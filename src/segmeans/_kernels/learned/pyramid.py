@@ -31,7 +31,10 @@ def project(
     planes: np.ndarray,
     start: int,
 ) -> None:
-    """Write ``mix @ ((value - offsets) * gains)`` for (pixels, columns) values, from pixel `start` of `planes`."""
+    """Write ``mix @ ((value - offsets) * gains)`` to `planes`, from their pixel `start` on.
+
+    `values` is (pixels, columns), with at least `LANES` pixels.
+    """
     size, columns = values.shape
     area = planes.shape[1] * planes.shape[2]
     apart, column = empty((columns, LANES), np.float32), empty(LANES, np.float64)
