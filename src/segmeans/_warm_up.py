@@ -88,7 +88,8 @@ def _learned(s: StandIn) -> None:
     for last in 2, 256:  # Past 255 classes, labels are wider.
         marks = np.ones(s.grey.shape, int)
         marks[::2] = last
-        learn(s.image, marks, **s.reading | {"nodata": None}).segment(s.image, **s.reading).render()
+        model = learn(s.image, marks, **s.reading | {"nodata": None})
+        model.segment(s.image, mask=s.mask, **s.reading).render()
 
 
 def _opencv_grey(s: StandIn) -> np.ndarray:

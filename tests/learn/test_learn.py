@@ -91,6 +91,13 @@ def test_units_do_not_matter(gain, offset):
     assert (sm.learn(image, MARKS).segment(image).labels == TRUTH + 1).mean() > 0.96
 
 
+def test_wild_values_away_from_the_marks_do_no_harm():
+    image = np.pad(IMAGE.astype(np.float64), ((0, 0), (0, 100)), "reflect")
+    image[:, -30:] = -1e9
+    model = sm.learn(image, np.pad(MARKS, ((0, 0), (0, 100))))
+    assert (model.segment(IMAGE).labels == TRUTH + 1).mean() > 0.96
+
+
 def test_a_blank_image_teaches_a_valid_model():
     blank = np.zeros((4, 4, 3), np.uint8)
     assert sm.learn(blank, np.eye(4, dtype=bool)).segment(blank).counts.sum() == 16

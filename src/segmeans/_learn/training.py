@@ -26,7 +26,9 @@ def train(projection: Projection, marked: np.ndarray, members: np.ndarray, every
     contrasts = np.exp(random.normal(0, _CONTRAST_JITTER / members.max(), len(members)))
     marked = marked * contrasts ** _contrast_powers(projection)[:, None]
     both = np.hstack((marked, everywhere))
-    means, spreads = both.mean(axis=1), np.maximum(both.std(axis=1), _LEAST_SPREAD)
+    # Unmarked pixels show how a feature varies where strokes are flat. Wild ones must not drown the marks.
+    tamed = both.clip(marked.min(axis=1, keepdims=True) - 1, marked.max(axis=1, keepdims=True) + 1)
+    means, spreads = tamed.mean(axis=1), np.maximum(tamed.std(axis=1), _LEAST_SPREAD)
     spreads *= np.repeat(_COARSE_COST ** np.arange(LEVELS), projection.feature_counts)
     standard = ((both - means[:, None]) / spreads[:, None]).astype(np.float32)
     weights, unit_biases, votes, class_biases = _minimise(standard[:, : len(members)].copy(), members, random)
