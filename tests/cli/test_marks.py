@@ -1,11 +1,12 @@
 """--marks."""
 
+import re
 from pathlib import Path
 
 import numpy as np
 import pytest
 import tifffile
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
 
 import segmeans as sm
@@ -69,10 +70,9 @@ def test_a_small_dab_of_a_colour_between_two_others_is_a_class(cli):
     dab = np.zeros_like(TRUTH)
     dab[12:18, 10:18] = True
     painted((BANDS & TRUTH, YELLOW), (BANDS & ~TRUTH, BLUE), (dab, GREY)).save("marks.png")
-    assert (
-        "#0000ff is class 1, #808080 is class 2, #ffff00 is class 3\n"
-        in cli("in.png", "--marks", "marks.png").err
-    )
+    printed = re.findall(r"#(\w{6}) is class", cli("in.png", "--marks", "marks.png").err)
+    # Premultiplying has rounded most of the dab's pixels by a level.
+    assert_allclose([list(bytes.fromhex(code)) for code in printed], [BLUE, GREY, YELLOW], atol=1)
 
 
 def test_colours_on_black_are_strokes(cli):

@@ -42,7 +42,8 @@ def sample_marks(images: list[Pixels], marks: list[np.ndarray]) -> tuple[Sample,
             "marks mixes booleans, where 0 is a class, with integers, where it is not; pass one kind"
         )
     random = np.random.default_rng(0)
-    sample = Sample(*np.empty((3, 0), np.int64), np.empty(0))
+    none = np.empty(0, np.int64)
+    sample = Sample(none, none, none, np.empty(0))
     limits = np.ones(MAX_CLASSES)  # A draw above its class's limit cannot enter the sample.
     counts, marked = np.zeros(MAX_CLASSES, np.int64), np.zeros(MAX_CLASSES, bool)
     sums = np.zeros((MAX_CLASSES, images[0].depth))
