@@ -98,6 +98,21 @@ def test_wild_values_away_from_the_marks_do_no_harm():
     assert (model.segment(IMAGE).labels == TRUTH + 1).mean() > 0.96
 
 
+@pytest.mark.parametrize("wild", [-1e7, 1e30])
+def test_a_wild_value_under_a_stroke_does_not_drown_the_rest(wild):
+    labels = 1 + np.indices((40, 60))[1] // 30
+    image = np.random.default_rng(0).normal(80 * labels, 5)
+    spoilt = image.copy()
+    spoilt[6, 10] = wild
+    assert (sm.learn(spoilt, stroked(labels)).segment(image).labels == labels).mean() > 0.96
+
+
+def test_the_largest_floats_teach_like_any_others():
+    model, usual = sm.learn(IMAGE * 2.0**1015, MARKS), sm.learn(IMAGE * 1.0, MARKS)
+    assert_array_equal(model.centers, usual.centers * 2.0**1015)
+    assert (model.segment(IMAGE * 2.0**1015).labels == TRUTH + 1).mean() > 0.96
+
+
 def test_a_blank_image_teaches_a_valid_model():
     blank = np.zeros((4, 4, 3), np.uint8)
     assert sm.learn(blank, np.eye(4, dtype=bool)).segment(blank).counts.sum() == 16

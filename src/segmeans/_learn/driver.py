@@ -10,7 +10,7 @@ from .._model.rules import Learned
 from .._model.scale import OneScale
 from .._pixels import Pixels, read_pixels
 from .._segment import _each
-from .examples import features_at, find_projection
+from .examples import features_at, find_projection, find_wild
 from .marks import read_marks, sample_marks
 from .training import train
 
@@ -64,17 +64,17 @@ def learn(
         raise ValueError(f"there are {len(listed)} images but marks for {len(marks)}; pass marks for each")
     source, read = _read_images(listed, (mask, nodata, channel_axis, channels))
     sample, centers = sample_marks(read, list(map(read_marks, marks, read)))
-    classes, members = np.unique(sample.classes, return_inverse=True)
     # The sample is in the order of the images, so what is gathered from each in turn lines up with it.
-    chosen = [sample.positions[sample.images == number] for number in range(len(read))]
-    values = np.concatenate(
-        [pixels.take(at)[:, pixels.bands] for pixels, at in zip(read, chosen, strict=True)]
-    )
-    projection = find_projection(np.nan_to_num(values.astype(np.float64), posinf=0, neginf=0), members)
+    taken = [pixels.take(sample.within(number))[:, pixels.bands] for number, pixels in enumerate(read)]
+    values = np.nan_to_num(np.concatenate(taken, dtype=np.float64), posinf=0, neginf=0)
+    tame = ~find_wild(values, sample.classes)
+    sample = sample.select(tame)
+    classes, members = np.unique(sample.classes, return_inverse=True)
+    projection = find_projection(values[tame], members)
 
     marked, everywhere = [], []
-    for pixels, positions in zip(read, chosen, strict=True):
-        kept = pixels.kept()
+    for number, pixels in enumerate(read):
+        positions, kept = sample.within(number), pixels.kept()
         even = pixels.spread(min(math.ceil(_EVEN_SAMPLE / len(read)), kept), kept) if kept else positions
         features = features_at(pixels, projection, np.r_[positions, even])
         marked.append(features[:, : len(positions)])

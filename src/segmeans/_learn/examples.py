@@ -7,11 +7,32 @@ from .._pixels import Pixels
 
 _MOST_PLANES = 8  # More bands are reduced to this many mixtures.
 _CLASS_EMPHASIS = 10  # In choosing those, variance between the classes counts this much more than the rest.
+_WILD = 100  # A value is wild if it lies this many times the span of the usual ones beyond them.
+_USUAL = 0.05, 0.95  # The usual values of a class lie between these quantiles.
 _TAPS = np.arange(3)  # However often a level is enlarged, a pixel depends on three of its own along an axis.
+
+
+def find_wild(values: np.ndarray, classes: np.ndarray) -> np.ndarray:
+    """Which rows of (pixels, channels) values would drown the rest, as a hot pixel does.
+
+    Every class keeps some pixels.
+    """
+    values = values / (4 * _WILD)  # Nothing below can then overflow.
+    groups = [classes == each for each in np.unique(classes)]
+    usual = np.concatenate([np.quantile(values[group], _USUAL, axis=0, method="nearest") for group in groups])
+    low, high = usual.min(axis=0), usual.max(axis=0)
+    beyond = np.maximum(values - high, low - values)
+    wild = ((beyond > _WILD * (high - low)) & (high > low)).any(axis=1)
+    for group in groups:
+        wild[group] &= not wild[group].all()
+    return wild
 
 
 def find_projection(values: np.ndarray, members: np.ndarray) -> Projection:
     """Principal axes of (pixels, channels) values. `members` numbers their classes from 0, with no gap."""
+    # Dividing by a power of two is exact, and keeps sums of the largest floats in range.
+    units = 2.0 ** np.maximum(np.frexp(np.abs(values).max(axis=0))[1] - 1000.0, 0)
+    values = values / units
     offsets = values.mean(axis=0)
     centred = values - offsets
     spans = np.abs(centred).max(axis=0)  # Dividing by these keeps the squares in range.
@@ -23,7 +44,7 @@ def find_projection(values: np.ndarray, members: np.ndarray) -> Projection:
     scatter = standard.T @ standard / len(standard) + _CLASS_EMPHASIS * means.T @ means / len(means)
     axes = np.linalg.eigh(scatter).eigenvectors.T[::-1][:_MOST_PLANES]
     signs = np.where(axes.sum(axis=1, keepdims=True) < 0, -1, 1)
-    return Projection(offsets, gains, axes * signs / np.sqrt(values.shape[1]))
+    return Projection(offsets * units, gains / units, axes * signs / np.sqrt(values.shape[1]))
 
 
 def features_at(pixels: Pixels, projection: Projection, positions: np.ndarray) -> np.ndarray:

@@ -10,6 +10,7 @@ from .._pixels.slices import flat_slice
 
 MOST_MARKED_CLASSES = 64
 _PER_CLASS = 1500  # Pixels that are sampled, at most.
+_SUM_UNIT = 2.0**40  # Values are summed in this unit, so that the largest floats do not overflow.
 
 
 class Sample(NamedTuple):
@@ -19,6 +20,13 @@ class Sample(NamedTuple):
     positions: np.ndarray
     classes: np.ndarray
     draws: np.ndarray  # A random number for each. Those with the least in their class are the sample.
+
+    def select(self, keep: np.ndarray) -> "Sample":
+        return Sample(*(column[keep] for column in self))
+
+    def within(self, image: int) -> np.ndarray:
+        """The positions in one image."""
+        return self.positions[self.images == image]
 
 
 def read_marks(marks: Any, pixels: Pixels) -> np.ndarray:
@@ -60,7 +68,8 @@ def sample_marks(images: list[Pixels], marks: list[np.ndarray]) -> tuple[Sample,
                 places, classes = places[keep[places] != 0], classes[keep[places] != 0]
             counts += np.bincount(classes, minlength=MAX_CLASSES)
             for channel, band in enumerate(pixels.bands):
-                sums[:, channel] += np.bincount(classes, values[places, band], MAX_CLASSES)
+                in_units = values[places, band].astype(np.float64) / _SUM_UNIT
+                sums[:, channel] += np.bincount(classes, in_units, MAX_CLASSES)
             _check_count(np.count_nonzero(counts))
             draws = random.random(places.size)
             new = Sample(np.full(places.size, number), start + places, classes, draws)
@@ -70,7 +79,7 @@ def sample_marks(images: list[Pixels], marks: list[np.ndarray]) -> tuple[Sample,
             )
     _check_classes(marked, counts > 0, marks[0].dtype == bool)
     k = np.flatnonzero(counts)[-1] + 1
-    return sample, sums[:k] / np.where(counts[:k], counts[:k], np.nan)[:, None]
+    return sample, sums[:k] / np.where(counts[:k], counts[:k], np.nan)[:, None] * _SUM_UNIT
 
 
 def _marked(marks: np.ndarray, start: int, stop: int) -> tuple[np.ndarray, np.ndarray]:
@@ -93,8 +102,7 @@ def _thinned(sample: Sample, limits: np.ndarray) -> Sample:
     """The pixels with the least draws in each class. Lowers the `limits` of the classes that are full."""
     for label in np.flatnonzero(np.bincount(sample.classes) > _PER_CLASS):
         limits[label] = np.partition(sample.draws[sample.classes == label], _PER_CLASS)[_PER_CLASS]
-    staying = sample.draws < limits[sample.classes]
-    return Sample(*(column[staying] for column in sample))
+    return sample.select(sample.draws < limits[sample.classes])
 
 
 def _check_count(count: Any) -> None:
