@@ -7,9 +7,11 @@ import numpy as np
 import pytest
 import tifffile
 from numpy.testing import assert_allclose, assert_array_equal
-from PIL import Image
+from PIL import Image, ImageDraw
 
 import segmeans as sm
+from segmeans.cli.formats.picture import Page
+from segmeans.cli.marks import read_marks
 from tests.learn.scenes import rough_discs, stroked
 
 IMAGE, TRUTH = rough_discs(channels=(3,))
@@ -81,6 +83,39 @@ def test_colours_on_black_are_strokes(cli):
     assert_array_equal(read("l.png"), sm.learn(IMAGE, MARKS).segment(IMAGE).labels)
 
 
+def test_a_label_image_may_have_many_classes_and_reach_white():
+    marks = np.zeros((100, 60), np.uint8)
+    marks[2:87:5, 10:50] = np.arange(15, 256, 15)[:, None]
+    assert_array_equal(read_marks([Page(marks)]).planes[0], marks)
+
+
+@pytest.mark.parametrize("factor", [2, 3, 5])
+def test_a_mask_with_soft_edges_is_a_whole_truth_however_few_its_shades(factor):
+    large = Image.fromarray(rough_discs((300, 300))[1] * np.uint8(255))
+    soft = np.asarray(large.reduce(factor))
+    assert_array_equal(read_marks([Page(soft)]).planes[0], soft > 127)
+
+
+def test_the_soft_edges_of_grey_strokes_do_not_become_classes():
+    strokes = Image.new("L", (600, 300))
+    for top, grey in (20, 128), (150, 255):
+        ImageDraw.Draw(strokes).line([(20, top), (580, top + 70)], grey, 40)
+    with pytest.raises(ValueError, match="soft edges"):
+        read_marks([Page(np.asarray(strokes.reduce(4)))])
+
+
+@pytest.mark.parametrize("blur", [0, 1, 2])
+def test_on_black_a_dark_paint_is_a_class_and_a_soft_rim_is_not(blur):
+    from scipy.ndimage import gaussian_filter
+
+    layer = np.zeros((120, 200, 3))
+    layer[10:24], layer[50:64, :150], layer[90:104, :100] = (255, 255, 255), BLUE, GREY
+    marks = read_marks([Page(gaussian_filter(layer, (blur, blur, 0)).round().astype(np.uint8))])
+    assert marks.paints == ["#0000ff", "#808080", "#ffffff"]
+    assert marks.planes[0, [0, 17, 57, 97], 50].tolist() == [0, 3, 1, 2]
+    assert set(np.unique(marks.planes[0, :35])) == {0, 3}
+
+
 @pytest.mark.parametrize("names", [None, ["a", "b"]])
 def test_the_table_of_bands_shows_an_empty_class(cli, names):
     metadata = {"axes": "CYX", **({"Channel": {"Name": names}} if names else {})}
@@ -113,6 +148,8 @@ def test_the_first_frame_teaches_a_film(ok):
         (MARKS.astype("f4"), "floats"),
         (MARKS & 1, "only one class"),
         (IMAGE | 1, "nothing is clear or black"),
+        (np.uint8([(255, 255, 255), (0, 0, 0), BLUE])[MARKS], "on white"),
+        (np.where(MARKS[..., None], np.uint8([BLUE, BLUE, (0, 0, 0)])[MARKS], IMAGE), "on a picture"),
         (np.asarray(painted((BANDS, BLUE))), "fewer than two colours"),
         (np.zeros((150, 200, 4), np.uint8), "fewer than two colours"),
     ],

@@ -12,7 +12,7 @@ _LUMA = 299, 587, 114
 _SAME_PAINT = 20  # Colours this close, on a scale to 255, differ only by rounding.
 _LEAST_OPACITY = 0.25  # Of the most opaque stroke. The rest of a soft edge is unmarked.
 _RARE = 0.2  # A blend has fewer pixels than this share of the commonest paint.
-_SOFT_MASK_SHADES = 16  # A black-and-white mask with soft edges has more shades than this.
+_MOST_OUTLINES = 3  # Classes of a label image that may be thin lines between others, like a soft edge.
 _MOST_COLOURS = 50_000  # More are a photograph.
 
 
@@ -31,26 +31,48 @@ def read_marks(pages: list[Page]) -> Marks:
     pixels = np.stack([np.atleast_3d(page.pixels) for page in pages])
     if any(page.alpha is not None and page.alpha.min() == 0 for page in pages):
         alpha = np.stack([page.with_alpha().samples()[..., -1] for page in pages])
-        return _painted(pixels, alpha > _LEAST_OPACITY * alpha.max(), on_black=False)
+        covered = alpha > _LEAST_OPACITY * alpha.max()
+        return _painted(pixels, covered, covered)
     if (pixels == pixels[..., :1]).all():
         return Marks(_numbered(pixels[..., 0], pages[0].nodata), [])
     if pixels.any(axis=-1).all():
         raise ValueError("it has colours, but nothing is clear or black; save the strokes' layer by itself")
-    return _painted(pixels, np.ones(pixels.shape[:-1], bool), on_black=True)
+    top = white(pixels.dtype)
+    on_white = (pixels == top).all(axis=-1).mean() > 0.5
+    on_picture = (pixels[:, :, 1:] != pixels[:, :, :-1]).any(axis=-1).mean() > 0.5
+    if on_white or on_picture:
+        raise ValueError("its strokes lie on white or on a picture; save the strokes' layer by itself")
+    strength = pixels.max(axis=-1)
+    return _painted(pixels, strength > _SAME_PAINT / 255 * top, ~_on_slope(strength))
+
+
+def _on_slope(grey: np.ndarray) -> np.ndarray:
+    """Which pixels have both a darker and a lighter neighbour in their page, as those of a soft edge do."""
+    from scipy import ndimage
+
+    return (ndimage.minimum_filter(grey, (1, 3, 3)) < grey) & (grey < ndimage.maximum_filter(grey, (1, 3, 3)))
 
 
 def _numbered(grey: np.ndarray, nodata: float | None) -> np.ndarray:
     """A label image as it is, or black and white as booleans."""
     top = white(grey.dtype)
     pure = (grey == 0) | (grey == top)
-    soft = pure.mean() > 0.5 and len(np.unique(grey)) > _SOFT_MASK_SHADES
-    if grey.max() == top and (pure.all() or soft):
+    # In a black-and-white mask, any greys are its soft edges. In a label image they are flat.
+    shades, sloping = grey[~pure], _on_slope(grey)[~pure]
+    if grey.max() == top and (pure.all() or (pure.mean() > 0.5 and sloping.mean() > 0.5)):
         return grey > top // 2
+    _, shade_of, counts = np.unique(shades, return_inverse=True, return_counts=True)
+    edge_shades = np.count_nonzero(np.bincount(shade_of, sloping) > counts / 2)
+    if edge_shades > max(len(counts) / 2, _MOST_OUTLINES):
+        raise ValueError("its greys have soft edges; paint with a hard brush, or on a clear layer")
     return grey if nodata is None else np.where(grey == nodata, 0, grey)
 
 
-def _painted(pixels: np.ndarray, covered: np.ndarray, on_black: bool) -> Marks:
-    """Each paint as a class, from dark to light. Where two are blended, pixels stay unmarked."""
+def _painted(pixels: np.ndarray, stroked: np.ndarray, covered: np.ndarray) -> Marks:
+    """Each paint as a class, from dark to light. Where two are blended, pixels stay unmarked.
+
+    Only the colours of `covered` pixels are read. Those of them that are not `stroked` are the ground.
+    """
     from scipy import ndimage
 
     rgb = np.rint(pixels[covered] * np.float32(255 / white(pixels.dtype))).astype(np.int32)
@@ -59,10 +81,10 @@ def _painted(pixels: np.ndarray, covered: np.ndarray, on_black: bool) -> Marks:
     if len(codes) > _MOST_COLOURS:
         raise ValueError(f"it has {len(codes):,} colours; save the strokes' layer by itself")
     colours = codes[:, None] >> [16, 8, 0] & 255
-    strokes = ndimage.label(covered)[0][covered]
+    strokes = ndimage.label(stroked, np.ones((3, 3, 3)))[0][covered]
     paints, paint_of = _find_paints(colours, counts, colour_of, strokes)
-    classes = [at for at in paints if not (on_black and np.linalg.norm(colours[at]) <= _SAME_PAINT)]
-    classes.sort(key=lambda at: colours[at] @ _LUMA)
+    grounds = np.unique(paint_of[strokes == 0])
+    classes = sorted((at for at in paints if at not in grounds), key=lambda at: colours[at] @ _LUMA)
     if len(classes) < 2:
         raise ValueError("it has strokes in fewer than two colours; paint the background too, in another")
     numbers = np.zeros(len(codes) + 1, np.uint8)  # The last is for blends.
@@ -78,7 +100,7 @@ def _find_paints(
     """Which colours are paints, and each covered pixel's paint, or -1 for a blend.
 
     `colour_of` and `strokes` give each covered pixel's colour and connected stroke. A rare colour is a blend
-    in each stroke whose paints can be mixed to give it.
+    in each stroke whose paints can be mixed to give it. Stroke 0 is the ground, which mixes with them all.
     """
     paints: list[int] = []
     holds = np.zeros((strokes.max(initial=0) + 1, MOST_MARKED_CLASSES + 1), bool)  # By stroke, then by paint.
@@ -90,7 +112,8 @@ def _find_paints(
         settled |= alike
         places = np.flatnonzero(alike[colour_of])
         if counts[at] < _RARE * counts.max():
-            palettes, palette_of = np.unique(holds[:, : len(paints)], axis=0, return_inverse=True)
+            at_hand = (holds | holds[0])[:, : len(paints)]
+            palettes, palette_of = np.unique(at_hand, axis=0, return_inverse=True)
             blended = np.array([_can_mix(colours[at], colours[paints][palette]) for palette in palettes])
             places = places[~blended[palette_of.ravel()[strokes[places]]]]
         if places.size:
