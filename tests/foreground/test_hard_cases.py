@@ -178,6 +178,13 @@ def test_min_contrast_is_in_the_units_of_the_image(gain, channels):
         assert_array_equal(sm.foreground(image, min_contrast=least * abs(gain)), expected)
 
 
+def test_min_contrast_far_beyond_the_usual_range():
+    image = noisy(np.full((256, 256), 100), 2)
+    image[100:106, 100:106] = 60000
+    assert sm.foreground(image, min_contrast=59000).sum() == 36
+    assert not sm.foreground(image, min_contrast=61000).any()
+
+
 def test_min_contrast_holds_for_two_values():
     image = (235 - 16 * letters()).astype(np.uint8)
     assert_array_equal(sm.foreground(image, min_contrast=16), letters())

@@ -39,6 +39,6 @@ def test_both_give_the_same_votes_and_rules(image, size, bright):
     view, level = View(tiles, 0, hint), tiles.levels[0]
     votes = view.votes(bright)
     assert votes.weight == pytest.approx(float(verdicts[0].sigmoid().square().sum()), rel=0.03)
-    rules, _ = view.finish(bright, votes.context / votes.weight).of_rows(0, level.rows)
+    rules, _ = view.finish(bright, votes.context / votes.weight).rules(0, level.rows)
     gain = level.inside(tiles.describe(level, 0)[1][0, 1]) * SLOPE_GAIN * (1 if bright else -1)
     assert_allclose(level.inside(rules[SHARP]) / gain, outputs[0, SHARP], atol=0.05)

@@ -1,5 +1,7 @@
 """`min_contrast`: dropping the pieces that stand out too little from the background around them."""
 
+import copy
+
 import numpy as np
 
 from .._kernels.foreground.cutting import sum_runs
@@ -7,13 +9,12 @@ from .._kernels.foreground.strips import HALO, MARGIN
 from .._kernels.foreground.tiles import COUNT, VALUES
 from .._objects.pieces import Pieces
 from .._pixels import read_only
-from .strips import Planes
+from .strips import ImagePlanes, Planes
 from .tiles import Level, summarise
 
 _AROUND = 2  # The level whose tiles, of 16 pixels, hold a pixel's surroundings.
-_CORE = (
-    0.25  # This share of a piece must have the contrast: more than noise gives, and less than blur leaves.
-)
+# This share of a piece must have the contrast: more than noise gives it, and less than blur leaves.
+_CORE = 0.25
 _ROUNDING = 1e-4  # A contrast of exactly the least must pass.
 
 
@@ -30,8 +31,11 @@ class _Background(Planes):
         np.copyto(pixels, np.nan, where=self._foreground[first:last] != 0)
 
 
-def strong_pieces(pieces: Pieces, planes: Planes, plane: int, least: float) -> np.ndarray:
-    """Which pieces differ from their surroundings by at least `least`, in the units of the strips."""
+def strong_pieces(pieces: Pieces, planes: ImagePlanes, plane: int, least: float) -> np.ndarray:
+    """Which pieces differ from their surroundings by at least `least`, in the image's units."""
+    planes = copy.copy(planes)
+    planes.gain = min(planes.gain, 1 / least)  # So that the strips clip no value near that contrast.
+    least *= planes.gain
     foreground = pieces.renamed(np.zeros(pieces.total, int)).paint(np.empty(pieces.runs.shape, np.uint8))
     levels = summarise(_Background(planes, plane, foreground)).levels[_AROUND:]
     means, side, runs = _means(levels), levels[0].side, pieces.runs

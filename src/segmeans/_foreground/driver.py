@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 
 from .._arguments import choice, real_number
-from .._kernels.foreground.strips import LIMIT
 from .._objects.runs import MOST
 from .._pixels import check_out, read_pixels
 from .._rehearsal import Kind, StandIn, rehearse
@@ -96,5 +95,5 @@ def _fill(out: np.ndarray, planes: ImagePlanes, polarity: str, size: float | Non
     for plane, index in enumerate(np.ndindex(masks.shape[:-2])):
         pieces, kept = cut_plane(planes, plane, surveyed.rules(plane))
         if least:
-            kept &= strong_pieces(pieces, planes, plane, min(least * planes.gain, 4 * LIMIT))
+            kept &= strong_pieces(pieces, planes, plane, least)
         pieces.renamed(kept - 1).paint(masks[index].reshape(planes.height, planes.width))

@@ -68,6 +68,8 @@ def load_layers(bright: bool) -> dict[str, Layer]:
 
 def pack_weights(weights: np.ndarray) -> np.ndarray:
     """From floats of (outputs, inputs, taps) to what `convolve` takes."""
+    if np.abs(weights).max() * WEIGHT_UNIT >= 2**15 - 1:
+        raise OverflowError("a trained weight is too large for 16 bits")
     outputs, inputs, taps = weights.shape
     shorts = np.zeros((outputs, inputs + inputs % 2, taps), np.int16)
     shorts[:, :inputs] = np.rint(weights * WEIGHT_UNIT)

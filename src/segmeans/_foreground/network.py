@@ -2,6 +2,15 @@
 
 The network knows only bright things. So its first half looks at both the image and the negative, and each
 tile votes for the one in which it sees things. The second half then works on the winner alone.
+
+A layer's name ends in its level, from 0 for tiles of 4 pixels to 4 for tiles of 64, and starts with its job:
+
+- "up" reads a level's features and what the finer level saw. "own" reads the features alone.
+- "thin" makes a level's result small enough to hand to the finer level.
+- "both" adds to that what "up" saw of the image and of the negative.
+- "down" works out a level's result, and "more" goes on with that at the coarsest level.
+- "hint" and "context" bring in the user's `size` and the look of the image's things.
+- "judge" gives the votes, and "rule" the rules.
 """
 
 from typing import NamedTuple
@@ -83,7 +92,7 @@ class View:
         context = np.einsum("ijk,jk->i", unpacked(judged), weights)
         return Votes(float(weights.sum()), float((weights * verdicts[WIDTH]).sum()), context)
 
-    def finish(self, bright: bool, context: np.ndarray) -> "Rules":
+    def finish(self, bright: bool, context: np.ndarray) -> "LastLayers":
         """Run the second half down to the tiles of 8 pixels. This uses the view up."""
         layers, grid = load_layers(bright), self._judged[not bright]
         for depth in 2, 1:
@@ -93,10 +102,10 @@ class View:
             grid = self._handed_down(bright, depth + 1, grid)
             both.add_to(grid, self._seen.pop(depth).reshape(-1, *grid.shape[1:]), counts)
             grid = layers[f"down{depth}"](grid, counts)
-        return Rules(self._tiles, self._plane, bright, layers["thin1"](grid, counts))
+        return LastLayers(self._tiles, self._plane, bright, layers["thin1"](grid, counts))
 
 
-class Rules(NamedTuple):
+class LastLayers(NamedTuple):
     """The network's last layers. They have the most tiles, so they run on a band of rows at a time."""
 
     tiles: Tiles
@@ -104,7 +113,7 @@ class Rules(NamedTuple):
     bright: bool
     above: np.ndarray  # What the level above hands down.
 
-    def of_rows(self, top: int, bottom: int) -> tuple[np.ndarray, int]:
+    def rules(self, top: int, bottom: int) -> tuple[np.ndarray, int]:
         """A grid of rules that is right from row `top` - 1 to row `bottom`, and the row it starts at."""
         layers, level = load_layers(self.bright), self.tiles.levels[0]
         rows = range(max(top - 2, 0), min(bottom + 2, level.rows))

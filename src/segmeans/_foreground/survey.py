@@ -27,10 +27,10 @@ class Survey(NamedTuple):
 
     def rules(self, plane: int) -> RulesOfRows:
         """The rules of one plane, at the image's own size. Each plane can be asked for once."""
-        rules = self.views[plane].finish(self.bright, self.context)
+        last = self.views[plane].finish(self.bright, self.context)
         if len(self.sizes) == 1:
-            return rules.of_rows
-        grid, _ = rules.of_rows(0, self.sizes[-1].levels[0].rows)
+            return last.rules
+        grid, _ = last.rules(0, self.sizes[-1].levels[0].rows)
         # A pixel of the copy is a mean of many, so it is more like the image's blur than like its pixels.
         grid[SOFT] += grid[SHARP]
         grid[SHARP] = 0

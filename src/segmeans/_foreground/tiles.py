@@ -138,9 +138,7 @@ def _noise(level: Level) -> float:
     step = min(summary[:, 0, 0].size // _NOISE_TILES + 1, level.rows)
     ranges = (summary[:, :, HIGH, ::step] + summary[:, :, DEEP, ::step]).max(axis=1)
     ranges = ranges[ranges > _FLAT]
-    if (
-        ranges.size < _NOISE_TILES // 16 and step > 1
-    ):  # Nearly all are flat, so the rows chosen say too little.
+    if step > 1 and ranges.size < _NOISE_TILES // 16:  # The rows chosen are nearly all flat.
         ranges = (summary[:, :, HIGH] + summary[:, :, DEEP]).max(axis=1)
         ranges = ranges[ranges > _FLAT]
     rank = int(ranges.size * _QUIET)

@@ -39,6 +39,7 @@ def settle_rules(outputs: np.ndarray, frames: np.ndarray, sign: float) -> np.nda
         offset, sharp = _two_outputs(outputs, at)
         soft, hue = _two_outputs(outputs, size + at)
         gain = load(frames, size + at, LANES) * (sign * SLOPE_GAIN)
+        # With all outputs 0, the rule is that the blur exceeds the mean of the frame.
         sharp, soft = sharp * gain, (soft + 1) * gain
         offset = offset * OFFSET_GAIN - (sharp + soft) * load(frames, at, LANES)
         if frames.shape[0] > 1:

@@ -87,9 +87,11 @@ def fill_strip(
                 a = _rescaled(one, size, centers[0], gain)
                 b = _rescaled(two, size, centers[1], gain)
                 c = _rescaled(three, size, centers[2], gain)
-                squares = (a - b) * (a - b) + (b - c) * (b - c) + (c - a) * (c - a)
-                _store_kept(strip, shift + at, (a + b + c) * (1 / 3), keep, at)
-                _store_kept(strip, layer + shift + at, sqrt(squares) * (1 / 3), keep, at)
+                # Rounded as in `_fill_one`, so that where a block ends cannot change a result.
+                mean = (a + b + c) * (1 / 3)
+                squares = fma(c - mean, c - mean, fma(b - mean, b - mean, (a - mean) * (a - mean)))
+                _store_kept(strip, shift + at, mean, keep, at)
+                _store_kept(strip, layer + shift + at, sqrt(squares * (1 / 3)), keep, at)
         else:
             for at in range(done, stop):
                 _fill_one(values, at, centers, gain, strip, shift + at)

@@ -160,7 +160,15 @@ def describe_tiles(
     """Fill the grids `features` and `frames` with the rows of `summary` from `top` on. Empty tiles get 0.
 
     A tile's frame is the 3×3 tiles around it. The two maps of `frames` are its mean, and one over its range,
-    which is widened by the noise. Features are measured against either that range or the noise.
+    which is widened by the noise. Features are measured against either that range or the noise, and each
+    has a factor that brings its usual size near 1. In order, they are:
+
+    0-2. against the range: the tile's mean, its midrange and the frame's midrange, less the frame's mean;
+    3-4. against the noise: the tile's mean less the frame's, and less the image's median;
+    5. how much farther the tile reaches above its mean than below;
+    6-7. the turn of the pixels, and of the tiles' means;
+    8-9. the tile's range, against the frame's and against the noise;
+    10-11. its grain and its slope, against the noise.
     """
     _, rows, stride = summary.shape
     size, out = rows * stride, features.shape[1] * stride
