@@ -14,7 +14,7 @@ import torch
 
 from segmeans._foreground.layers import WEIGHTS
 
-from . import hard_scenes, scenes
+from . import hard_scenes, scenes, wide_scenes
 from .examples import BATCH, Batch, batches
 from .loss import judge_loss, mask_loss, scores
 from .network import Network
@@ -27,11 +27,13 @@ class Round(NamedTuple):
     steps: int
     first_rate: float
     last_rate: float
+    any_size: bool = False  # Whether pictures also stand for shrunk, framed and far larger images.
 
 
 _ROUNDS = [
     Round(scenes.SHARES, 23_200, 0.0025, 0.0015),
     Round(scenes.SHARES | hard_scenes.SHARES, 24_000, 0.0015, 0),
+    Round(scenes.SHARES | hard_scenes.SHARES | wide_scenes.SHARES, 16_000, 0.0009, 0, any_size=True),
 ]
 _WARMING = 200  # The rate rises from nothing over so many steps.
 _REPORT = 2000  # Steps between lines of progress.
@@ -62,7 +64,7 @@ def _train(network: Network, source: Iterator[Batch], plan: Round) -> None:
     started, losses = time.monotonic(), []
     for step, batch in enumerate(_made_ahead(source, plan.steps), 1):
         flipped = batch.either_way & (torch.rand(BATCH) < 0.5)
-        rules, votes, widths = network(batch.features, batch.hint, flipped)
+        rules, votes, widths = network(batch.features, batch.hint, flipped, plan.any_size and step % 2 == 0)
         parts = mask_loss(scores(rules, batch, flipped), batch.truth), judge_loss(votes, widths, batch)
         network.zero_grad()
         sum(parts).backward()
@@ -97,7 +99,8 @@ def main() -> None:
     for number in range(options.skip, len(_ROUNDS)):
         if number:
             network.load(options.weights)
-        _train(network, batches(options.data, _ROUNDS[number].kinds, number), _ROUNDS[number])
+        plan = _ROUNDS[number]
+        _train(network, batches(options.data, plan.kinds, plan.any_size, number), plan)
         np.savez(options.weights, **network.arrays())
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from . import looks
 from .chance import SIDE, Chance, X, Y, blur
-from .scenes import BACKGROUND, EITHER, LEFT_OUT, THING, Scene
+from .scenes import BACKGROUND, EITHER, GAP, LEFT_OUT, THING, Scene
 
 # Two directions of red, green and blue that do not change the brightness.
 _HUES = np.array([[1, -1, 0], [1, 1, -2]], np.float32) * np.sqrt([[1.5], [0.5]], dtype=np.float32)
@@ -17,7 +17,7 @@ _HUES = np.array([[1, -1, 0], [1, 1, -2]], np.float32) * np.sqrt([[1.5], [0.5]],
 class Picture(NamedTuple):
     """What the network is shown, and what it should answer."""
 
-    pixels: np.ndarray  # (planes, SIDE, SIDE, 1 or 3), of uint8 or uint16.
+    pixels: np.ndarray  # (planes, SIDE, SIDE, 1 or 3).
     truth: np.ndarray
     size: float | None
     either_way: bool
@@ -226,6 +226,42 @@ def photograph(chance: Chance, scene: Scene) -> Picture:
         ):
             pixels = exposure.film() if scene.filmed else exposure.develop(scene.mishaps)
             return Picture(pixels, exposure.truth, scene.size, scene.either_way)
+
+
+def reframed(chance: Chance, picture: Picture) -> Picture:
+    """Perhaps the picture as `foreground` shrinks one of wide things, or cropped and in a plain frame."""
+    pixels, truth, things = picture.pixels.copy(), picture.truth.copy(), picture.truth == THING
+    if width_of(things) > 40 and picture.size is None and chance.of(0.3):
+        step = chance.pick([2, 4, 4])
+        side = SIDE // step
+        small = pixels.reshape(len(pixels), side, step, side, step, -1).mean(axis=(2, 4))
+        pixels = np.zeros(pixels.shape, np.float32)
+        pixels[:, :side, :side] = small
+        left_out = truth[step // 2 :: step, step // 2 :: step] > GAP
+        shares = things.reshape(side, step, side, step).mean(axis=(1, 3))
+        small_truth = np.where(left_out, truth[step // 2 :: step, step // 2 :: step], shares > 0.5)
+        truth[...] = LEFT_OUT
+        truth[:side, :side] = small_truth
+    elif things.any() and chance.of(0.1):
+        height, width = chance.rng.integers(230, SIDE + 1, 2)
+        frame, thickness = np.ones((SIDE, SIDE), bool), chance.count(1, chance.pick([4, 30]))
+        frame[thickness : height - thickness, thickness : width - thickness] = False
+        # Black or white would lie this far from the values, on one side or the other.
+        pixels = pixels.astype(np.float32)
+        pixels[:, frame] = np.median(pixels[:, ::8, ::8]) + chance.sign() * chance.scale(0.7, 6) * np.ptp(
+            pixels
+        )
+        truth[frame] = BACKGROUND
+        truth[height:] = truth[:, width:] = LEFT_OUT
+    return picture if (truth == LEFT_OUT).all() else picture._replace(pixels=pixels, truth=truth)
+
+
+def width_of(things: np.ndarray) -> float:
+    """Four times the area over the outline: the diameter of discs, and twice the thickness of strokes."""
+    crossings = np.count_nonzero(things[1:] != things[:-1]) + np.count_nonzero(
+        things[:, 1:] != things[:, :-1]
+    )
+    return max(16 / np.pi * np.count_nonzero(things) / max(crossings, 1), 1)
 
 
 def _expose(chance: Chance, scene: Scene) -> _Exposure:

@@ -17,7 +17,7 @@ from segmeans._kernels.foreground.strips import HALO, MARGIN, blur_strip
 from segmeans._pixels import read_pixels
 
 from . import scenes
-from .camera import Picture, photograph
+from .camera import Picture, photograph, reframed, width_of
 from .chance import SIDE, Chance
 from .contests import Contest
 
@@ -40,13 +40,17 @@ class Batch(NamedTuple):
     lines: torch.Tensor  # The rows, and also the columns, of the pixels that are scored.
 
 
-def batches(data: Path, kinds: dict[Callable[[Chance], scenes.Scene], float], seed: int) -> Iterator[Batch]:
+def batches(
+    data: Path, kinds: dict[Callable[[Chance], scenes.Scene], float], reframes: bool, seed: int
+) -> Iterator[Batch]:
     """`kinds` gives the share of each kind of scene. The two contests have a third between them."""
     chance = Chance(seed)
     pages, nuclei = Contest(data / "pages", (0.55, 1.5)), Contest(data / "nuclei", (0.6, 2.6))
     total = sum(kinds.values())
     shares = {**kinds, pages: _PAGES * total, nuclei: _NUCLEI * total}
     pictures = (photograph(chance, chance.pick(shares)(chance)) for _ in itertools.count())
+    if reframes:
+        pictures = (reframed(chance, picture) for picture in pictures)
     pool = collections.deque(itertools.islice(pictures, _POOL // 10), _POOL)
     for picture in pictures:
         pool.append(picture)
@@ -66,14 +70,6 @@ def _turned(chance: Chance, picture: Picture) -> tuple[np.ndarray, np.ndarray]:
         pixels, truth = pixels[:, ::-1], truth[::-1]
     turns = chance.pick(range(4))
     return np.rot90(pixels, turns, (1, 2)).copy(), np.rot90(truth, turns).copy()
-
-
-def _width(things: np.ndarray) -> float:
-    """Four times the area over the outline: the diameter of discs, and twice the thickness of strokes."""
-    crossings = np.count_nonzero(things[1:] != things[:-1]) + np.count_nonzero(
-        things[:, 1:] != things[:, :-1]
-    )
-    return max(16 / np.pi * np.count_nonzero(things) / max(crossings, 1), 1)
 
 
 def _example(chance: Chance, picture: Picture, lines: np.ndarray) -> tuple:
@@ -97,7 +93,7 @@ def _example(chance: Chance, picture: Picture, lines: np.ndarray) -> tuple:
     colour = (raw[1] + blurred[1]) / 2 if planes.layers > 1 else np.zeros_like(raw[0])
     values = np.nan_to_num(np.stack([raw[0], blurred[0], colour]), copy=False)
 
-    width = _width(things)
+    width = width_of(things)
     size = picture.size or (width * chance.scale(0.7, 2) if chance.of(0.15) else None)
     hint = size_hint(size and size * chance.scale(0.7, 1.4))
     full = cv2.resize(things.astype(np.float32), None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA) > 0

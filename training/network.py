@@ -28,7 +28,10 @@ class Layer(nn.Module):
     def kernel(self) -> Tensor:
         return self.weight.view(len(self.weight), self.side, self.side, -1).permute(0, 3, 1, 2)
 
-    def forward(self, grid: Tensor) -> Tensor:
+    def forward(self, grid: Tensor, endless: bool = False) -> Tensor:
+        """With `endless`, the grid goes on beyond its edge, as in the middle of a large image."""
+        if endless:
+            return functional.conv2d(functional.pad(grid, (1, 1, 1, 1), "reflect"), self.kernel, self.bias)
         return functional.conv2d(grid, self.kernel, self.bias, padding=self.side // 2)
 
 
@@ -72,8 +75,14 @@ class Network(nn.ModuleDict):
             }
         )
 
-    def forward(self, features: list[Tensor], hint: Tensor, flipped: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """The rules, the votes of both polarities, and the things' width. `flipped` cuts the negative."""
+    def forward(
+        self, features: list[Tensor], hint: Tensor, flipped: Tensor, endless: bool = False
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """The rules, the votes of both polarities, and the things' width.
+
+        `flipped` cuts the negative. A picture is only five of the largest tiles wide, so all of those lie near
+        its edge. `endless` hides that edge from them.
+        """
         count, negative = len(hint), torch.from_numpy(NEGATIVE)[:, None, None]
         if flipped.any():
             features = [each * torch.where(flipped[:, None, None, None], negative, 1) for each in features]
@@ -86,9 +95,9 @@ class Network(nn.ModuleDict):
             grid = torch.cat([features[level], features[level] * negative])
             if level > 1:
                 grid = torch.cat([functional.avg_pool2d(seen[level - 1], 2), grid], 1)
-            seen[level] = _clipped(self[f"up{level}"](grid)) * twice[level]
-        top = _clipped(self["down4"](seen[4]) + self["hint4"](torch.cat([hint, hint]))) * twice[4]
-        top = _clipped(self["more4"](top) + top) * twice[4]
+            seen[level] = _clipped(self[f"up{level}"](grid, endless and level == 4)) * twice[level]
+        top = _clipped(self["down4"](seen[4], endless) + self["hint4"](torch.cat([hint, hint]))) * twice[4]
+        top = _clipped(self["more4"](top, endless) + top) * twice[4]
         grid = (self._handed_down(4, top, twice) + seen[3]) * twice[3]
         judged = _clipped(self["down3"](grid)) * twice[3]
         verdicts = self["judge3"](judged)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .._kernels.foreground.cutting import cut, sum_runs
+from .._kernels.foreground.cutting import SURE, cut, sum_runs
 from .._kernels.foreground.strips import blur_strip
 from .._kernels.foreground.tiles import TILE
 from .._kernels.objects.runs import find_runs
@@ -14,7 +14,8 @@ from .strips import Planes
 from .survey import RulesOfRows
 
 _BAND = 32 * TILE  # Rows that share one run of the network's last layers.
-_DOUBT = 0.5  # A piece needs this share of the mean confidence of all the foreground.
+_DOUBT = 0.5  # A piece needs this share of the mean confidence of all the foreground,
+_LEAST = 0.15  # and this share of the greatest possible.
 
 
 def cut_plane(planes: Planes, plane: int, rules: RulesOfRows) -> tuple[Pieces, np.ndarray]:
@@ -35,4 +36,6 @@ def cut_plane(planes: Planes, plane: int, rules: RulesOfRows) -> tuple[Pieces, n
     pieces = find_pieces(gather_runs((planes.height, planes.width), runs), 2)
     confidence, lengths = np.concatenate(sums), pieces.runs.lengths
     usual = confidence.sum() / max(lengths.sum(), 1)
-    return pieces, np.bincount(pieces.names, confidence - _DOUBT * usual * lengths, pieces.total) >= 0
+    return pieces, np.bincount(
+        pieces.names, confidence - max(_DOUBT * usual, _LEAST * SURE) * lengths, pieces.total
+    ) >= 0

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._kernels.foreground.cutting import SHARP, SOFT
+from .._kernels.foreground.cutting import OFFSET, SHARP, SOFT
 from .._kernels.foreground.layers import PAD
-from .._kernels.foreground.tiles import TILE
+from .._kernels.foreground.tiles import COUNT, TILE, VALUES
 from .network import USUAL_WIDTH, View, Votes, size_hint
 from .tiles import Level, Tiles, summarise
 
@@ -15,6 +15,8 @@ from .tiles import Level, Tiles, summarise
 RulesOfRows = Callable[[int, int], tuple[np.ndarray, int]]
 
 _WIDEST = 56  # The network does better on wider things than this if the image is shrunk first.
+_SMALLEST = 48  # Pixels along the longer side of a shrunk copy, at least.
+_STEEPEST = 0.3  # The most that the image's noise may change a pixel's score by, under the rules of a copy.
 
 
 class Survey(NamedTuple):
@@ -36,7 +38,19 @@ class Survey(NamedTuple):
         grid[SHARP] = 0
         for tiles in self.sizes[-2::-1]:
             grid = _enlarged(grid, tiles.levels[0])
+            _calm(grid, tiles, plane)
         return lambda top, bottom: (grid, 0)
+
+
+def _calm(rules: np.ndarray, tiles: Tiles, plane: int) -> None:
+    """Flatten the rules that would turn noise into specks, which a shrunk copy has less of.
+
+    Each rule keeps its answer for the mean of its tile.
+    """
+    summary, steepest = tiles.levels[0].summary[plane, 0], _STEEPEST / tiles.noise
+    flatter = rules[SOFT].clip(-steepest, steepest)
+    rules[OFFSET] += (rules[SOFT] - flatter) * summary[VALUES] / summary[COUNT].clip(1)
+    rules[SOFT] = flatter
 
 
 def _enlarged(rules: np.ndarray, level: Level) -> np.ndarray:
@@ -56,7 +70,7 @@ def survey(tiles: Tiles, polarity: str, size: float | None) -> Survey:
     sizes, odds = [tiles], 1.0
     while True:
         finest = sizes[-1].levels[0]
-        last = max(finest.rows, finest.columns) <= _WIDEST / TILE
+        last = max(finest.rows, finest.columns) < _SMALLEST
         if size is None or size <= _WIDEST or last:
             hint = size_hint(size)
             views = [View(sizes[-1], plane, hint) for plane in range(len(finest.summary))]
