@@ -80,8 +80,8 @@ class Network(nn.ModuleDict):
     ) -> tuple[Tensor, Tensor, Tensor]:
         """The rules, the votes of both polarities, and the things' width.
 
-        `flipped` cuts the negative. A picture is only five of the largest tiles wide, so all of those lie near
-        its edge. `endless` hides that edge from them.
+        `flipped` cuts the negative. A picture is only five of the largest tiles wide, so all of those lie
+        near its edge. `endless` hides that edge from them.
         """
         count, negative = len(hint), torch.from_numpy(NEGATIVE)[:, None, None]
         if flipped.any():

@@ -1,4 +1,4 @@
-"""The kinds of scene. To mend a fault of `foreground`, add one that shows it to `hard_scenes`.
+"""The kinds of scene. To mend a fault of `foreground`, add one that shows it to the last round.
 
 Things are always brighter than their surroundings here. The trainer shows the network the negative too.
 """

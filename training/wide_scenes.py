@@ -1,4 +1,4 @@
-"""Scenes that the last round of training adds: mostly things so wide that their grain could pass for things."""
+"""Scenes that the third round of training adds, such as things whose grain could pass for things."""
 
 from collections.abc import Callable
 
