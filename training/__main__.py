@@ -14,7 +14,7 @@ import torch
 
 from segmeans._foreground.layers import WEIGHTS
 
-from . import hard_scenes, scenes, wide_scenes
+from . import hard_scenes, plain_scenes, scenes, wide_scenes
 from .examples import BATCH, Batch, batches
 from .loss import judge_loss, mask_loss, scores
 from .network import Network
@@ -30,10 +30,13 @@ class Round(NamedTuple):
     any_size: bool = False  # Whether pictures also stand for shrunk, framed and far larger images.
 
 
+_HARD = scenes.SHARES | hard_scenes.SHARES
+_WIDE = _HARD | wide_scenes.SHARES
 _ROUNDS = [
     Round(scenes.SHARES, 23_200, 0.0025, 0.0015),
-    Round(scenes.SHARES | hard_scenes.SHARES, 24_000, 0.0015, 0),
-    Round(scenes.SHARES | hard_scenes.SHARES | wide_scenes.SHARES, 16_000, 0.0009, 0, any_size=True),
+    Round(_HARD, 24_000, 0.0015, 0),
+    Round(_WIDE, 16_000, 0.0009, 0, any_size=True),
+    Round(_WIDE | plain_scenes.SHARES, 9_000, 0.0005, 0, any_size=True),
 ]
 _WARMING = 200  # The rate rises from nothing over so many steps.
 _REPORT = 2000  # Steps between lines of progress.

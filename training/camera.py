@@ -28,7 +28,7 @@ class _Exposure:
 
     def __init__(self, chance: Chance, scene: Scene) -> None:
         self.chance, self.truth = chance, scene.truth.astype(np.uint8)
-        self.has_things = bool(scene.truth.any())
+        self.has_things = bool((scene.truth == THING).any())
         light = scene.light.reshape(-1, SIDE, SIDE, 1).astype(np.float32)
         if chance.of(0.5):
             self.ground = chance.scale(0.05, 4) - min(float(light.min()), 0)

@@ -11,7 +11,7 @@ pytestmark = pytest.mark.usefixtures("cli")
 
 
 def found(ok, *words):
-    ok("in.png", "--foreground", "--labels", "l.png", *words)
+    ok("in.png", "--foreground", "--labels", "l.png", "--force", *words)
     with Image.open("l.png") as labels:
         return np.asarray(labels) == 1
 

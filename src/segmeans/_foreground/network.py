@@ -26,6 +26,7 @@ from .tiles import KEPT, Level, Tiles
 HINTS = 2  # The numbers in a `size_hint`.
 VOTE, WIDTH = 0, 1  # The maps of the layer that judges.
 USUAL_WIDTH = 16  # The network counts widths in doublings of this many pixels.
+_LEAST_RANGE = 10  # In units of the noise.
 _WIDEST_HINT = 512  # It has seen no wider things.
 
 
@@ -122,6 +123,8 @@ class LastLayers(NamedTuple):
         pack(features, inputs)
         grid = layers["own0"].add_to(_enlarged(self.above, level, rows), inputs, kept)
         outputs = layers["rule0"](layers["down0"](grid, kept), kept)
+        # A frame that holds only noise must not turn that noise into specks and pinholes.
+        np.minimum(frames[:, 1], 1 / (_LEAST_RANGE * self.tiles.noise), out=frames[:, 1])
         return settle_rules(outputs, frames, 1.0 if self.bright else -1.0), rows.start
 
 

@@ -14,7 +14,7 @@ from .strips import Planes
 from .survey import RulesOfRows
 
 _BAND = 32 * TILE  # Rows that share one run of the network's last layers.
-_DOUBT = 0.5  # A piece needs this share of the mean confidence of all the foreground,
+_DOUBT = 0.35  # A piece needs this share of the mean confidence of all the foreground,
 _LEAST = 0.15  # and this share of the greatest possible.
 
 
