@@ -26,7 +26,8 @@ from .tiles import KEPT, Level, Tiles
 HINTS = 2  # The numbers in a `size_hint`.
 VOTE, WIDTH = 0, 1  # The maps of the layer that judges.
 USUAL_WIDTH = 16  # The network counts widths in doublings of this many pixels.
-_LEAST_RANGE = 10  # In units of the noise.
+_LEAST_HUE_RANGE = 10  # In units of the noise.
+_LEAN = 0.04  # As a share of the range of a frame.
 _WIDEST_HINT = 512  # It has seen no wider things.
 
 
@@ -123,9 +124,12 @@ class LastLayers(NamedTuple):
         pack(features, inputs)
         grid = layers["own0"].add_to(_enlarged(self.above, level, rows), inputs, kept)
         outputs = layers["rule0"](layers["down0"](grid, kept), kept)
-        # A frame that holds only noise must not turn that noise into specks and pinholes.
-        np.minimum(frames[:, 1], 1 / (_LEAST_RANGE * self.tiles.noise), out=frames[:, 1])
-        return settle_rules(outputs, frames, 1.0 if self.bright else -1.0), rows.start
+        # Hue is noisier than brightness. Where a frame holds only that noise, it must not make pinholes.
+        np.minimum(frames[1:, 1], 1 / (_LEAST_HUE_RANGE * self.tiles.noise), out=frames[1:, 1])
+        sign = 1.0 if self.bright else -1.0
+        # Thresholds lean towards the background, so that thin strokes do not break.
+        frames[0, 0] -= sign * _LEAN / (frames[0, 1] + (kept == 0))
+        return settle_rules(outputs, frames, sign), rows.start
 
 
 def _enlarged(grid: np.ndarray, finer: Level, rows: range | None = None) -> np.ndarray:

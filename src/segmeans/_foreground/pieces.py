@@ -14,8 +14,8 @@ from .strips import Planes
 from .survey import RulesOfRows
 
 _BAND = 32 * TILE  # Rows that share one run of the network's last layers.
-_DOUBT = 0.35  # A piece needs this share of the mean confidence of all the foreground,
-_LEAST = 0.15  # and this share of the greatest possible.
+_DOUBT = 0.4  # A piece needs this share of the mean confidence of all the foreground,
+_LEAST = 0.07  # and this share of the greatest possible.
 
 
 def cut_plane(planes: Planes, plane: int, rules: RulesOfRows) -> tuple[Pieces, np.ndarray]:

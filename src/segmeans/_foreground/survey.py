@@ -7,7 +7,7 @@ import numpy as np
 
 from .._kernels.foreground.cutting import OFFSET, SHARP, SOFT
 from .._kernels.foreground.layers import PAD
-from .._kernels.foreground.tiles import COUNT, TILE, VALUES
+from .._kernels.foreground.tiles import COUNT, GRAIN, TILE, VALUES
 from .network import USUAL_WIDTH, View, Votes, size_hint
 from .tiles import Level, Tiles, summarise
 
@@ -16,7 +16,8 @@ RulesOfRows = Callable[[int, int], tuple[np.ndarray, int]]
 
 _WIDEST = 56  # The network does better on wider things than this if the image is shrunk first.
 _SMALLEST = 48  # Pixels along the longer side of a shrunk copy, at least.
-_STEEPEST = 0.3  # The most that the image's noise may change a pixel's score by, under the rules of a copy.
+_SHARP_SHARE = 0.25  # The rules of a copy look at the pixel itself this much, which keeps corners.
+_STEEPEST = 0.12  # The most that the image's noise may change a pixel's score by, under the rules of a copy.
 
 
 class Survey(NamedTuple):
@@ -35,10 +36,11 @@ class Survey(NamedTuple):
         grid, _ = last.rules(0, self.sizes[-1].levels[0].rows)
         # A pixel of the copy is a mean of many, so it is more like the image's blur than like its pixels.
         grid[SOFT] += grid[SHARP]
-        grid[SHARP] = 0
         for tiles in self.sizes[-2::-1]:
             grid = _enlarged(grid, tiles.levels[0])
             _calm(grid, tiles, plane)
+        grid[SHARP] = _SHARP_SHARE * grid[SOFT]
+        grid[SOFT] -= grid[SHARP]
         return lambda top, bottom: (grid, 0)
 
 
@@ -47,7 +49,10 @@ def _calm(rules: np.ndarray, tiles: Tiles, plane: int) -> None:
 
     Each rule keeps its answer for the mean of its tile.
     """
-    summary, steepest = tiles.levels[0].summary[plane, 0], _STEEPEST / tiles.noise
+    summary = tiles.levels[0].summary[plane, 0]
+    if 2 * np.count_nonzero(summary[GRAIN]) <= np.count_nonzero(summary[COUNT]):
+        return  # Most tiles are flat, so there is no noise.
+    steepest = _STEEPEST / tiles.noise
     flatter = rules[SOFT].clip(-steepest, steepest)
     rules[OFFSET] += (rules[SOFT] - flatter) * summary[VALUES] / summary[COUNT].clip(1)
     rules[SOFT] = flatter
@@ -79,15 +84,10 @@ def survey(tiles: Tiles, polarity: str, size: float | None) -> Survey:
             bright = odds >= 1 if polarity == "auto" else polarity == "bright"
             votes = for_bright if bright else for_dark
             width = size or USUAL_WIDTH * 2 ** (votes.width / votes.weight)
-            INFO.update({len(sizes): (round(for_bright.weight, 2), round(for_dark.weight, 2), round(width))})
-            INFO.pop(len(sizes) + 1, 0)
             if width <= _WIDEST or last:
                 return Survey(sizes, views, bright, votes.context / votes.weight)
         sizes.append(summarise(finest.means()))
         size = size and size / TILE
-
-
-INFO = {}
 
 
 def _total(votes: list[Votes]) -> Votes:
