@@ -25,7 +25,7 @@ def _enlarged(coarse: np.ndarray, near: int, far: int) -> Vector:
     """Pixels at twice the size, by linear interpolation between a nearer row and a farther one."""
     left = fma(load(coarse, near, 8), 0.75, load(coarse, far, 8) * 0.25)
     right = fma(load(coarse, near + 1, 8), 0.75, load(coarse, far + 1, 8) * 0.25)
-    return fma(_interleaved(left, right), 0.75, _interleaved(right, left) * 0.25)
+    return _interleaved(fma(left, 0.75, right * 0.25), fma(right, 0.75, left * 0.25))
 
 
 @kernel

@@ -13,7 +13,7 @@ from ..runtime.arrays import empty, fill, zeros
 from ..runtime.compile import helper, kernel
 from ..runtime.vector import bits, iota, load, lowest_bit, store, where
 
-_LANES = 8
+_LANES = 4
 _SCANNED = 32  # Columns that are tested at once for having any cost.
 
 
@@ -40,8 +40,15 @@ def _find_costs(
         found = True
         for line in range(top, bottom):
             cost = plane_cost + ((line - y) * steps[1]) ** 2
+            # The next line towards the row costs less, so a run within one of its runs can lower nothing.
+            nearer = base + line + (line < y) - (line > y)
+            cover, last = np.uint64(firsts[nearer]), np.uint64(firsts[nearer + (line != y)])
             for run in range(np.uint64(firsts[base + line]), np.uint64(firsts[base + line + 1])):
                 start, stop, name = starts[run], stops[run], names[run]
+                while cover < last and stops[cover] < stop:
+                    cover += np.uint64(1)
+                if cover < last and starts[cover] <= start:
+                    continue
                 for x in range(start & -_LANES, stop, _LANES):  # Aligned, so that a load matches a store.
                     columns, old = iota(_LANES) + x, load(costs, x, _LANES)
                     lower = (old > cost) & (columns >= start) & (columns < stop)
