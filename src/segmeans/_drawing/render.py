@@ -8,7 +8,7 @@ import numpy as np
 from .._kernels.label.paint import paint
 from .._pixels import Layout, as_array, check_out, read_only
 from .._pixels.dtypes import white, whole_range
-from .._pixels.slices import rectangles
+from .._pixels.slices import write_flat
 from .._threads import share_out
 
 
@@ -101,7 +101,6 @@ def _paint(labels: np.ndarray, palette: np.ndarray, target: np.ndarray) -> None:
             return
         rows = np.empty((stop - start, count), palette.dtype)
         paint(labels[start:stop], palette.view(word), rows.view(word))
-        for piece in rectangles(target, target.ndim - 1, start, stop):
-            piece[...], rows = rows[: piece.size // count].reshape(piece.shape), rows[piece.size // count :]
+        write_flat(target, target.ndim - 1, start, stop, rows)
 
     share_out(job, labels.size, 0.7, (1 << (26 if direct else 19)) // palette[0].nbytes)

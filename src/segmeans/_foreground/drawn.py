@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from .._pixels import Pixels
-from .._pixels.slices import rectangles
+from .._pixels.slices import write_flat
 from .strips import ImagePlanes
 
 
@@ -40,8 +40,7 @@ def mark_value(pixels: Pixels, value: float | np.ndarray, out: np.ndarray) -> No
         marks = (values[:, : pixels.depth] == value).all(axis=1)
         if keep.size:
             marks &= keep != 0
-        for part in rectangles(out, out.ndim, start, stop):
-            part[...], marks = marks[: part.size].reshape(part.shape), marks[part.size :]
+        write_flat(out, out.ndim, start, stop, marks)
 
 
 def _kept_values(pixels: Pixels) -> Iterator[np.ndarray]:

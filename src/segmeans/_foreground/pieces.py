@@ -36,6 +36,6 @@ def cut_plane(planes: Planes, plane: int, rules: RulesOfRows) -> tuple[Pieces, n
     pieces = find_pieces(gather_runs((planes.height, planes.width), runs), 2)
     confidence, lengths = np.concatenate(sums), pieces.runs.lengths
     usual = confidence.sum() / max(lengths.sum(), 1)
-    return pieces, np.bincount(
-        pieces.names, confidence - max(_DOUBT * usual, _LEAST * SURE) * lengths, pieces.total
-    ) >= 0
+    needed = max(_DOUBT * usual, _LEAST * SURE)
+    spare = np.bincount(pieces.names, confidence - needed * lengths, pieces.total)
+    return pieces, spare >= 0

@@ -6,7 +6,7 @@ import numpy as np
 
 from .._kernels.objects.runs import connect, overlaps, paint_runs
 from .._kernels.objects.union_find import number_sets
-from .._pixels.slices import rectangles
+from .._pixels.slices import write_flat
 from .._threads import share_out
 from .runs import Runs, rows_in
 
@@ -82,8 +82,8 @@ class Pieces(NamedTuple):
             start, stop = top * width, bottom * width
             flat = array.reshape(-1)[start:stop] if direct else np.empty(stop - start, array.dtype)
             paint_runs(self.arguments, top, bottom, width, background, flat)
-            for part in () if direct else rectangles(array, len(shape), start, stop):
-                part[...], flat = flat[: part.size].reshape(part.shape), flat[part.size :]
+            if not direct:
+                write_flat(array, len(shape), start, stop, flat)
 
         share_out(job, rows, 0.05 * array.itemsize * width, rows_in(1 << 22 if direct else 1 << 17, width))
         return out

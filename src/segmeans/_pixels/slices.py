@@ -72,3 +72,11 @@ def rectangles(array: np.ndarray, axes: int, start: int, stop: int) -> Iterable[
         yield array[first:last]
     if tail:
         yield from rectangles(array[last], axes - 1, 0, tail)
+
+
+def write_flat(array: np.ndarray, axes: int, start: int, stop: int, values: np.ndarray) -> None:
+    """Write `values` to pixels `start` to `stop` of an array of any layout, as `flat_slice` reads them."""
+    flat, at = values.reshape(-1), 0
+    for piece in rectangles(array, axes, start, stop):
+        piece[...] = flat[at : at + piece.size].reshape(piece.shape)
+        at += piece.size
