@@ -8,7 +8,8 @@ import segmeans
 
 PACKAGE = Path(segmeans.__file__).parent
 LAYERS = [
-    *("_kernels", "_arguments", "_threads", "_pixels", "_rehearsal", "features", "_summaries", "_cluster"),
+    *("_kernels", "_arguments", "_cores", "_threads"),
+    *("_pixels", "_rehearsal", "features", "_summaries", "_cluster"),
     *(
         "_drawing",
         "_objects",

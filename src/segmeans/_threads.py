@@ -9,15 +9,13 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import TypeVar
 
 from ._arguments import whole_number
+from ._cores import usable_cores
 
 Result = TypeVar("Result")
 
+MOST_THREADS = 1024
 # Handing work to another thread costs 20-300 µs, so less than this is done by the caller alone.
 _WORTH_SHARING_NS = 500_000
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _default_threads() -> int:
@@ -47,7 +45,7 @@ def set_threads(n: int | None) -> int:
     ----------
     n : int or None
         None restores the default: ``OMP_NUM_THREADS`` if set, else the cores that this process may use,
-        at most 8.
+        at most 8. A container's CPU quota counts as that many cores, rounded up.
 
     Returns
     -------
@@ -55,7 +53,7 @@ def set_threads(n: int | None) -> int:
         The previous setting.
     """
     global _threads, _pool
-    n = _default_threads() if n is None else whole_number("n", n, 1, 1024)
+    n = _default_threads() if n is None else whole_number("n", n, 1, MOST_THREADS)
     with _pool_lock:
         previous, _threads = _threads, n
         if n != previous:

@@ -23,7 +23,7 @@ def warm_up(words: Sequence[str]) -> int:
 
     Numba compiles on one core, so each job gets a process. They share their kernels through the cache.
     """
-    from .._threads import usable_cores
+    from .._cores import usable_cores
 
     jobs = [job for job in JOBS if job in words] or JOBS
     dtypes = [word for word in dict.fromkeys(words) if word not in JOBS] or ["uint8"]
