@@ -1,4 +1,7 @@
-"""OpenCV's `kmeans`, thresholds and connected components, with their constants, without OpenCV."""
+"""OpenCV's `kmeans`, thresholds and connected components, with their constants.
+
+These need no OpenCV. Every other name is OpenCV's own, so this module can stand in for ``cv2``.
+"""
 
 import functools
 import math
@@ -10,7 +13,8 @@ import numpy as np
 
 from .._arguments import whole_number
 from .._pixels import as_array, read_only
-from . import _components, _cv2_threshold, _windows
+from .._threads import MOST_THREADS, set_threads
+from . import _components, _cv2_peer, _cv2_threshold, _windows
 from ._cv2_arguments import (
     call_with_umats,
     image_output,
@@ -33,23 +37,35 @@ ADAPTIVE_THRESH_MEAN_C, ADAPTIVE_THRESH_GAUSSIAN_C = 0, 1
 CC_STAT_LEFT, CC_STAT_TOP, CC_STAT_WIDTH, CC_STAT_HEIGHT, CC_STAT_AREA, CC_STAT_MAX = range(6)
 CV_16U, CV_32S = _components.CV_16U, _components.CV_32S
 
-__all__ = [
+_OWN = [
     "adaptiveThreshold",
     "connectedComponents",
     "connectedComponentsWithStats",
     "error",
     "kmeans",
+    "setNumThreads",
     "threshold",
     "thresholdWithMask",
 ]
-__all__ += [name for name in dir() if name[0].isupper() and isinstance(globals()[name], int)]
+_OWN += [name for name in dir() if name[0].isupper() and isinstance(globals()[name], int)]
 
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
 
 
-class error(ValueError, TypeError):
-    """A wrong argument. It stands in for ``cv2.error``, and is a ValueError and a TypeError too."""
+def __getattr__(name: str) -> Any:
+    """What this finds is never stored here, where OpenCV's `min` and `max` would hide Python's."""
+    if name == "error":
+        return _cv2_peer.caught_error()
+    if name == "__all__":
+        return __dir__()
+    if name.startswith("_") and name != "__version__":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return _cv2_peer.from_opencv(name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*_OWN, *(name for name in dir(_cv2_peer.opencv()) if not name.startswith("_"))})
 
 
 def _raises_error(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
@@ -63,9 +79,19 @@ def _raises_error(function: Callable[_Arguments, _Result]) -> Callable[_Argument
                 return call_with_umats(opencv, function, args, kwargs)
             return function(*args, **kwargs)
         except (TypeError, ValueError) as problem:
-            raise error(*problem.args).with_traceback(problem.__traceback__) from None
+            error = _cv2_peer.argument_error(str(problem), function.__name__)
+            raise error.with_traceback(problem.__traceback__) from None
 
     return wrapper
+
+
+@_raises_error
+def setNumThreads(nthreads: int) -> None:
+    """Set the threads of OpenCV and of segmeans. 0 means one, and a negative number restores the defaults."""
+    nthreads = whole_number("nthreads", or_zero(nthreads), -(2**31))
+    set_threads(None if nthreads < 0 else min(max(nthreads, 1), MOST_THREADS))
+    if opencv := _cv2_peer.opencv():
+        opencv.setNumThreads(nthreads)
 
 
 @_raises_error
