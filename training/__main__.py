@@ -14,30 +14,21 @@ import torch
 
 from segmeans._foreground.layers import WEIGHTS
 
-from . import hard_scenes, plain_scenes, scenes, wide_scenes
+from . import scenes
 from .examples import BATCH, Batch, batches
 from .loss import judge_loss, mask_loss, scores
 from .network import Network
 
 
 class Round(NamedTuple):
-    """A stretch of training, in which the learning rate falls evenly."""
+    """A stretch of training, in which the learning rate falls evenly to nothing."""
 
     kinds: dict  # The share of each kind of scene.
     steps: int
     first_rate: float
-    last_rate: float
-    any_size: bool = False  # Whether pictures also stand for shrunk, framed and far larger images.
 
 
-_HARD = scenes.SHARES | hard_scenes.SHARES
-_WIDE = _HARD | wide_scenes.SHARES
-_ROUNDS = [
-    Round(scenes.SHARES, 23_200, 0.0025, 0.0015),
-    Round(_HARD, 24_000, 0.0015, 0),
-    Round(_WIDE, 16_000, 0.0009, 0, any_size=True),
-    Round(_WIDE | plain_scenes.SHARES, 9_000, 0.0005, 0, any_size=True),
-]
+_ROUNDS = [Round(scenes.SHARES, 58_000, 0.0025)]
 _WARMING = 200  # The rate rises from nothing over so many steps.
 _REPORT = 2000  # Steps between lines of progress.
 
@@ -60,14 +51,13 @@ def _train(network: Network, source: Iterator[Batch], plan: Round) -> None:
     ]
 
     def rate(step: int) -> float:
-        fallen = (plan.first_rate - plan.last_rate) * step / plan.steps
-        return min(plan.first_rate * (step + 1) / _WARMING, plan.first_rate - fallen)
+        return plan.first_rate * min((step + 1) / _WARMING, 1 - step / plan.steps)
 
     schedules = [torch.optim.lr_scheduler.LambdaLR(each, rate) for each in optimisers]
     started, losses = time.monotonic(), []
     for step, batch in enumerate(_made_ahead(source, plan.steps), 1):
         flipped = batch.either_way & (torch.rand(BATCH) < 0.5)
-        rules, votes, widths = network(batch.features, batch.hint, flipped, plan.any_size and step % 2 == 0)
+        rules, votes, widths = network(batch.features, batch.hint, flipped, step % 2 == 0)
         parts = mask_loss(scores(rules, batch, flipped), batch.truth), judge_loss(votes, widths, batch)
         network.zero_grad()
         sum(parts).backward()
@@ -103,7 +93,7 @@ def main() -> None:
         if number:
             network.load(options.weights)
         plan = _ROUNDS[number]
-        _train(network, batches(options.data, plan.kinds, plan.any_size, number), plan)
+        _train(network, batches(options.data, plan.kinds, number), plan)
         np.savez(options.weights, **network.arrays())
 
 

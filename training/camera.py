@@ -8,10 +8,11 @@ import numpy as np
 
 from . import looks
 from .chance import SIDE, Chance, X, Y, blur
-from .scenes import BACKGROUND, EITHER, GAP, LEFT_OUT, THING, Scene
+from .scenes.scene import BACKGROUND, EITHER, GAP, LEFT_OUT, THING, Scene
 
 # Two directions of red, green and blue that do not change the brightness.
 _HUES = np.array([[1, -1, 0], [1, 1, -2]], np.float32) * np.sqrt([[1.5], [0.5]], dtype=np.float32)
+_CAPTIONS = "50 um", "200 nm", "1 um", "(a)", "(f)", "B", "d", "15.0kV x2,000 WD 8.1mm SE"
 
 
 class Picture(NamedTuple):
@@ -113,19 +114,32 @@ class _Exposure:
         self._cover(added.astype(np.float32), self.ground if chance.of(0.12) else self._extreme())
 
     def caption(self) -> None:
-        """A scale bar or a label, perhaps on a strip of its own. It may be taken for a thing."""
+        """A scale bar or a label, perhaps on a strip or a box of its own. It may be taken for a thing."""
         chance, marks = self.chance, np.zeros((SIDE, SIDE), np.uint8)
-        x, y = int(chance.between(0, 260)), int(chance.between(240, 314))
-        if self.has_things and chance.of(0.4):
-            strip = (y - 24 < Y) & ((x - 8 < X) | chance.of(0.7))
-            self._cover(strip.astype(np.float32), self._extreme())
-        if chance.of(0.8):
-            marks[y : y + chance.count(2, 10), x : x + chance.count(25, 120)] = 255
+        size = chance.scale(0.4, 2.6 if self.has_things else 1.1)
+        text, font = chance.pick(_CAPTIONS), chance.pick([0, 2, 4])
+        stroke = max(round(size * chance.between(1.5, 4)), 1)
+        (width, height), _ = cv2.getTextSize(text, font, size, stroke)
+        # The words stand on (x, y), near a corner, and the bar lies under them.
+        x, y = chance.count(2, 60), height + chance.count(3, 30)
+        x = x if chance.of(0.5) else max(SIDE - width - x, 0)
+        y = y if chance.of(0.35) else SIDE - chance.count(10, 70)
+        side = chance.sign()
+        if self.has_things and chance.of(0.35):
+            box = (y - height - 8 < Y) & ((y + 24 > Y) | (y > SIDE / 2))
+            box &= (np.abs(X - x - width / 2) < width / 2 + 10) | chance.of(0.5)
+            level = self._extreme()
+            self._cover(box.astype(np.float32), level)
+            side = -1 if level > self.ground else 1
         if chance.of(0.7):
-            text = chance.pick(["50 um", "200 nm", "(a)", "B", "15.0kV x2,000 WD 8.1mm SE"])
-            cv2.putText(marks, text, (x, y - 5), 0, chance.scale(0.4, 1.1), 255, chance.count(1, 3))
-        self._cover(marks / np.float32(255), self.ground + chance.sign() * chance.scale(1, 20))
+            marks[y + 6 : y + 6 + chance.count(2, int(12 * size + 4)), x : x + chance.count(25, 160)] = 255
+        if chance.of(0.85):
+            cv2.putText(marks, text, (x, y), font, size, 255, stroke)
+        contrast = chance.scale(1, chance.pick([4, 20]))
+        self._cover(blur(marks / np.float32(255), chance.pick([0, 0.8])), self.ground + side * contrast)
         self.truth[cv2.dilate(marks, np.ones((5, 5), np.uint8)) > 0] = EITHER
+        if chance.of(0.3):
+            self.caption()
 
     def add_noise(self, most: float) -> None:
         chance, shape = self.chance, self.light.shape
@@ -231,7 +245,7 @@ def photograph(chance: Chance, scene: Scene) -> Picture:
 def reframed(chance: Chance, picture: Picture) -> Picture:
     """Perhaps the picture as `foreground` shrinks one of wide things, or cropped and in a plain frame."""
     pixels, truth, things = picture.pixels.copy(), picture.truth.copy(), picture.truth == THING
-    if width_of(things) > 40 and picture.size is None and chance.of(0.3):
+    if picture.size is None and chance.of(0.3 if width_of(things) > 40 else 0.08 * (not things.any())):
         step = chance.pick([2, 4, 4])
         side = SIDE // step
         small = pixels.reshape(len(pixels), side, step, side, step, -1).mean(axis=(2, 4))
@@ -242,9 +256,9 @@ def reframed(chance: Chance, picture: Picture) -> Picture:
         small_truth = np.where(left_out, truth[step // 2 :: step, step // 2 :: step], shares > 0.5)
         truth[...] = LEFT_OUT
         truth[:side, :side] = small_truth
-    elif things.any() and chance.of(0.1):
+    elif things.any() and chance.of(0.13):
         height, width = chance.rng.integers(230, SIDE + 1, 2)
-        frame, thickness = np.ones((SIDE, SIDE), bool), chance.count(1, chance.pick([4, 30]))
+        frame, thickness = np.ones((SIDE, SIDE), bool), chance.count(1, chance.pick([4, 45]))
         frame[thickness : height - thickness, thickness : width - thickness] = False
         # Black or white would lie this far from the values, on one side or the other.
         pixels = pixels.astype(np.float32)
@@ -275,5 +289,6 @@ def _expose(chance: Chance, scene: Scene) -> _Exposure:
     perhaps({exposure.glare: 0.35, exposure.uneven_light: 0.5, exposure.shadow: 0.12, exposure.surround: 0.2})
     if scene.noise and chance.of(0.88):
         exposure.add_noise(scene.noise)
-    perhaps({exposure.padding: 0.16, exposure.caption: 0.14, exposure.bad_pixels: 0.09 * exposure.has_things})
+    perhaps({exposure.padding: 0.18, exposure.caption: scene.captions})
+    perhaps({exposure.bad_pixels: 0.09 * exposure.has_things})
     return exposure

@@ -1,5 +1,7 @@
 """Random numbers and random textures."""
 
+import bisect
+import itertools
 from collections.abc import Sequence
 from typing import TypeVar
 
@@ -47,8 +49,10 @@ class Chance:
     def pick(self, shares: dict[Item, float] | Sequence[Item]) -> Item:
         """One of some items, or one of a dictionary's keys in proportion to its value."""
         items = list(shares)
-        weights = np.array(list(shares.values()) if isinstance(shares, dict) else [1] * len(items))
-        return items[self.rng.choice(len(items), p=weights / weights.sum())]
+        if not isinstance(shares, dict):
+            return items[self.rng.integers(len(items))]
+        ends = list(itertools.accumulate(shares.values()))
+        return items[bisect.bisect(ends, self.rng.random() * ends[-1])]
 
     def direction(self) -> np.ndarray:
         angle = self.between(0, 2 * np.pi)

@@ -16,7 +16,7 @@ from benchmarks.nuclei import each_image
 
 from . import looks
 from .chance import SIDE, Chance
-from .scenes import GAP, Scene
+from .scenes.scene import GAP, Scene
 
 
 class _Source(NamedTuple):

@@ -16,10 +16,10 @@ from segmeans._foreground.tiles import COLOUR, summarise
 from segmeans._kernels.foreground.strips import HALO, MARGIN, blur_strip
 from segmeans._pixels import read_pixels
 
-from . import scenes
 from .camera import Picture, photograph, reframed, width_of
 from .chance import SIDE, Chance
 from .contests import Contest
+from .scenes.scene import LEFT_OUT, THING, Scene
 
 BATCH = 8
 _PAGES, _NUCLEI = 0.178, 0.309  # Pictures from each contest, for each one of our own scenes.
@@ -40,17 +40,13 @@ class Batch(NamedTuple):
     lines: torch.Tensor  # The rows, and also the columns, of the pixels that are scored.
 
 
-def batches(
-    data: Path, kinds: dict[Callable[[Chance], scenes.Scene], float], reframes: bool, seed: int
-) -> Iterator[Batch]:
+def batches(data: Path, kinds: dict[Callable[[Chance], Scene], float], seed: int) -> Iterator[Batch]:
     """`kinds` gives the share of each kind of scene. The two contests have a third between them."""
     chance = Chance(seed)
     pages, nuclei = Contest(data / "pages", (0.55, 1.5)), Contest(data / "nuclei", (0.6, 2.6))
     total = sum(kinds.values())
     shares = {**kinds, pages: _PAGES * total, nuclei: _NUCLEI * total}
-    pictures = (photograph(chance, chance.pick(shares)(chance)) for _ in itertools.count())
-    if reframes:
-        pictures = (reframed(chance, picture) for picture in pictures)
+    pictures = (reframed(chance, photograph(chance, chance.pick(shares)(chance))) for _ in itertools.count())
     pool = collections.deque(itertools.islice(pictures, _POOL // 10), _POOL)
     for picture in pictures:
         pool.append(picture)
@@ -74,7 +70,7 @@ def _turned(chance: Chance, picture: Picture) -> tuple[np.ndarray, np.ndarray]:
 
 def _example(chance: Chance, picture: Picture, lines: np.ndarray) -> tuple:
     pixels, truth = _turned(chance, picture)
-    kept, things = truth != scenes.LEFT_OUT, truth == scenes.THING
+    kept, things = truth != LEFT_OUT, truth == THING
     planes = ImagePlanes(read_pixels(pixels, None if kept.all() else kept, channel_axis=-1))
     tiles, middle = summarise(planes), planes.count // 2
     # The noise of a large image is not that of each part, so the network must not rely on it exactly.
@@ -89,9 +85,10 @@ def _example(chance: Chance, picture: Picture, lines: np.ndarray) -> tuple:
             frames[: planes.layers] = level.inside(found)
 
     strip = planes.strip(middle, 0, SIDE)
-    raw, blurred = (each[:, HALO + lines][:, :, MARGIN + lines] for each in (strip, blur_strip(strip)))
+    raw, blurred = (each.take(HALO + lines, 1).take(MARGIN + lines, 2) for each in (strip, blur_strip(strip)))
     colour = (raw[1] + blurred[1]) / 2 if planes.layers > 1 else np.zeros_like(raw[0])
-    values = np.nan_to_num(np.stack([raw[0], blurred[0], colour]), copy=False)
+    values = np.stack([raw[0], blurred[0], colour])
+    values[np.isnan(values)] = 0
 
     width = width_of(things)
     size = picture.size or (width * chance.scale(0.7, 2) if chance.of(0.15) else None)
@@ -105,5 +102,5 @@ def _example(chance: Chance, picture: Picture, lines: np.ndarray) -> tuple:
         picture.either_way,
         full,
         values,
-        truth[lines][:, lines],
+        truth.take(lines, 0).take(lines, 1),
     )

@@ -72,9 +72,11 @@ def in_focus(chance: Chance, light: np.ndarray, radius: float) -> np.ndarray:
 
 def ground(chance: Chance, weave: float = 0.5) -> np.ndarray:
     """A surface of about unit spread: paper, cloth, wood, soil, asphalt or a support film."""
-    kind = chance.pick({"grain": 4, "mottled": 3, "fibres": 2, "clods": 2, "weave": weave})
+    kind = chance.pick({"grain": 4, "mottled": 3, "fibres": 2, "clods": 2, "grit": 1.5, "weave": weave})
     if kind == "grain":
         return chance.texture(1, 4) + 0.3 * chance.field(chance.scale(5, 60))
+    if kind == "grit":
+        return chance.sign() * grit(chance)
     if kind == "mottled":
         return chance.texture(1.5, 50)
     if kind == "fibres":
@@ -85,6 +87,12 @@ def ground(chance: Chance, weave: float = 0.5) -> np.ndarray:
     relief = np.abs(chance.texture(8, 50))
     slope = np.gradient(relief)[0]
     return (relief - 0.8) + 0.7 * slope / slope.std() + 0.4 * chance.texture(1, 4)
+
+
+def grit(chance: Chance) -> np.ndarray:
+    """A fine grain of about unit spread, in which some bright stones stand far out."""
+    stones = np.exp(chance.between(0.2, 0.6) * chance.texture(1, chance.pick([2, 4])))
+    return (stones - stones.mean()) / stones.std()
 
 
 def dust(chance: Chance) -> np.ndarray:

@@ -12,7 +12,8 @@ from segmeans._kernels.foreground.tiles import TILE
 
 from .chance import SIDE
 from .examples import Batch
-from .scenes import EITHER, GAP, THING
+from .network import bilinear
+from .scenes.scene import EITHER, GAP, THING
 
 _GAP_WEIGHT = 2.0  # Beyond that of other pixels.
 _FEW = 30  # Scored pixels that count as next to none, so that an empty picture has a Dice too.
@@ -21,12 +22,11 @@ _FEW = 30  # Scored pixels that count as next to none, so that an empty picture 
 def scores(rules: Tensor, batch: Batch, flipped: Tensor) -> Tensor:
     """The logit of each scored pixel, as `_kernels.foreground.cutting` computes it."""
     (mean, per_range), (colour_mean, colour_per_range) = (each.unbind(1) for each in batch.frames.unbind(1))
-    offset, sharp, soft, hue = rules.unbind(1)
+    offset, sharp, soft, hue = rules.contiguous().unbind(1)
     gain = torch.where(flipped, -SLOPE_GAIN, SLOPE_GAIN)[:, None, None] * per_range
     sharp, soft, hue = sharp * gain, (soft + 1) * gain, hue * SLOPE_GAIN * colour_per_range
     offset = offset * OFFSET_GAIN * (per_range > 0) - (sharp + soft) * mean - hue * colour_mean
-    places = (batch.lines[:, None] + 0.5) / TILE - 0.5
-    shares = (1 - (places - torch.arange(SIDE // TILE)).abs()).clamp(min=0)
+    shares = bilinear((batch.lines + 0.5) / TILE - 0.5, SIDE // TILE)
     offset, *gains = (shares @ each @ shares.T for each in (offset, sharp, soft, hue))
     return sum((gain * values for gain, values in zip(gains, batch.values.unbind(1), strict=True)), offset)
 
@@ -54,7 +54,9 @@ def judge_loss(votes: Tensor, widths: Tensor, batch: Batch) -> Tensor:
     polarity = (functional.softplus(wrong - right) * any_things * ~batch.either_way).mean()
     # A picture with nothing in it must not seem to hold wide things, or it would be shrunk.
     doublings = (batch.width - math.log2(USUAL_WIDTH))[:, None, None] * any_things[:, None, None]
-    counted = torch.where(any_things[:, None, None] > 0, full, 0.3 * kept)
+    # A tile that votes by mistake has a say in the width too.
+    voters = torch.maximum(full, votes[0].detach().sigmoid() ** 2 * kept)
+    counted = torch.where(any_things[:, None, None] > 0, voters, 0.3 * kept)
     errors = functional.smooth_l1_loss(widths, doublings.expand_as(widths), reduction="none")
     size = ((errors * counted).sum((1, 2)) / counted.sum((1, 2)).clamp(min=1)).mean()
-    return 0.25 * each_tile + 0.3 * polarity + 0.08 * size
+    return 0.25 * each_tile + 0.3 * polarity + 0.1 * size

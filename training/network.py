@@ -1,5 +1,6 @@
 """The network in PyTorch, layer for layer as `segmeans._foreground.network` runs it."""
 
+import itertools
 from pathlib import Path
 
 import numpy as np
@@ -30,19 +31,32 @@ class Layer(nn.Module):
 
     def forward(self, grid: Tensor, endless: bool = False) -> Tensor:
         """With `endless`, the grid goes on beyond its edge, as in the middle of a large image."""
+        if self.side == 1:  # A plain product is quicker than a convolution.
+            return functional.linear(grid.permute(0, 2, 3, 1), self.weight, self.bias).permute(0, 3, 1, 2)
         if endless:
             return functional.conv2d(functional.pad(grid, (1, 1, 1, 1), "reflect"), self.kernel, self.bias)
-        return functional.conv2d(grid, self.kernel, self.bias, padding=self.side // 2)
+        return functional.conv2d(grid, self.kernel, self.bias, padding=1)
 
 
-def _clipped(grid: Tensor, least: float = 0.0) -> Tensor:
-    """Within the range that the package's integers can hold."""
-    return functional.hardtanh(grid, least, _GREATEST)
+def _clipped(grid: Tensor, empty: Tensor) -> Tensor:
+    """Within the range that the package's integers can hold, and 0 in the tiles whose places are `empty`."""
+    # What is clipped has no gradient, so this is as good as a product with a mask, and far quicker.
+    grid.detach().permute(0, 2, 3, 1).view(-1, grid.shape[1]).index_fill_(0, empty, -1)
+    return functional.hardtanh(grid, 0, _GREATEST)
+
+
+def bilinear(places: Tensor, count: int) -> Tensor:
+    """The matrix that reads a row of `count` tiles at some places, with zeros beyond its ends."""
+    return (1 - (places[:, None] - torch.arange(count)).abs()).clamp(min=0)
 
 
 def _enlarged(grid: Tensor) -> Tensor:
-    """Twice as large, bilinearly, with zeros beyond the edge."""
-    return functional.interpolate(functional.pad(grid, (1, 1, 1, 1)), None, 2, "bilinear")[..., 2:-2, 2:-2]
+    """Twice as large."""
+    count, maps, rows, columns = grid.shape
+    down, across = (bilinear(torch.arange(2 * side) / 2 - 0.25, side) for side in (rows, columns))
+    wide = torch.bmm(across.expand(count * rows, -1, -1), grid.permute(0, 2, 3, 1).reshape(-1, columns, maps))
+    large = torch.bmm(down.expand(count, -1, -1), wide.view(count, rows, -1))
+    return large.view(count, 2 * rows, 2 * columns, maps).permute(0, 3, 1, 2)
 
 
 class Network(nn.ModuleDict):
@@ -84,10 +98,13 @@ class Network(nn.ModuleDict):
         near its edge. `endless` hides that edge from them.
         """
         count, negative = len(hint), torch.from_numpy(NEGATIVE)[:, None, None]
-        if flipped.any():
-            features = [each * torch.where(flipped[:, None, None, None], negative, 1) for each in features]
-        kept = [each[:, KEPT : KEPT + 1].sign() for each in features]
-        twice = [torch.cat([each, each]) for each in kept]
+        features = [each.clone() for each in features]
+        for picture, grid in itertools.product(flipped.nonzero()[:, 0].tolist(), features):
+            grid[picture] *= negative
+        # Levels 1 to 4 look at each picture, and then at each negative.
+        kept = [torch.cat([each[:, KEPT : KEPT + 1].sign()] * 2) for each in features]
+        empty_twice = [(each.flatten() == 0).nonzero()[:, 0] for each in kept]
+        empty = [each[: len(each) // 2] for each in empty_twice]
         hint = hint[:, :, None, None]
 
         seen: dict[int, Tensor] = {}
@@ -95,15 +112,17 @@ class Network(nn.ModuleDict):
             grid = torch.cat([features[level], features[level] * negative])
             if level > 1:
                 grid = torch.cat([functional.avg_pool2d(seen[level - 1], 2), grid], 1)
-            seen[level] = _clipped(self[f"up{level}"](grid, endless and level == 4)) * twice[level]
-        top = _clipped(self["down4"](seen[4], endless) + self["hint4"](torch.cat([hint, hint]))) * twice[4]
-        top = _clipped(self["more4"](top, endless) + top) * twice[4]
-        grid = (self._handed_down(4, top, twice) + seen[3]) * twice[3]
-        judged = _clipped(self["down3"](grid)) * twice[3]
+            seen[level] = _clipped(self[f"up{level}"](grid, endless and level == 4), empty_twice[level])
+        top = _clipped(
+            self["down4"](seen[4], endless) + self["hint4"](torch.cat([hint, hint])), empty_twice[4]
+        )
+        top = _clipped(self["more4"](top, endless) + top, empty_twice[4])
+        grid = (self._handed_down(4, top, kept) + seen[3]) * kept[3]
+        judged = _clipped(self["down3"](grid), empty_twice[3])
         verdicts = self["judge3"](judged)
         votes = verdicts[:, VOTE].unflatten(0, (2, count))
 
-        weights = votes[0, :, None].detach().sigmoid() ** 2 * kept[3]
+        weights = votes[0, :, None].detach().sigmoid() ** 2 * kept[3][:count]
         weights = weights / (weights.sum((2, 3), keepdim=True) + 1e-12)
         context = torch.cat([(judged[:count] * weights).sum((2, 3), keepdim=True), hint], 1)
 
@@ -113,12 +132,13 @@ class Network(nn.ModuleDict):
             both = both + self._handed_down(level + 1, grid, kept)
             if level == 2:
                 both = both + self["context2"](context)
-            grid = _clipped(self[f"down{level}"](_clipped(both) * kept[level])) * kept[level]
-        grid = _clipped(self["own0"](features[0]) + self._handed_down(1, grid, kept)) * kept[0]
-        return self["rule0"](_clipped(self["down0"](grid))), votes, verdicts[:count, WIDTH]
+            grid = _clipped(self[f"down{level}"](_clipped(both, empty[level])), empty[level])
+        grid = _clipped(self["own0"](features[0]) + self._handed_down(1, grid, kept), empty[0])
+        return self["rule0"](_clipped(self["down0"](grid), empty[0])), votes, verdicts[:count, WIDTH]
 
     def _handed_down(self, level: int, grid: Tensor, kept: list[Tensor]) -> Tensor:
-        return _enlarged(_clipped(self[f"thin{level}"](grid), -_GREATEST) * kept[level])
+        thin = functional.hardtanh(self[f"thin{level}"](grid), -_GREATEST, _GREATEST)
+        return _enlarged(thin * kept[level][: len(grid)])
 
     def load(self, path: Path) -> None:
         """Take the weights from a file of `arrays`."""

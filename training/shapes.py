@@ -193,7 +193,7 @@ def branches(chance: Chance, widest: float = 9) -> Shapes:
 
 def rosettes(chance: Chance) -> Shapes:
     """Plants, stars and spreading cells: leaves around a centre."""
-    reach, numbers, slender = chance.scale(12, 110), _blank(), chance.scale(0.05, 0.4)
+    reach, numbers, slender = chance.scale(12, 240), _blank(), chance.scale(0.04, 0.5)
     for number, place in enumerate(scatter(chance, reach, chance.scale(0.05, 0.9))[:25], 1):
         for _ in range(chance.count(3, 12)):
             stalk = _path(chance, 10, reach * chance.between(0.05, 0.12), 0.15, 0) + place

@@ -9,6 +9,7 @@ from training import scenes
 from training.camera import photograph
 from training.chance import SIDE, Chance
 from training.contests import Contest
+from training.scenes.scene import LEFT_OUT
 
 
 @pytest.mark.parametrize("kind", scenes.SHARES, ids=lambda kind: kind.__name__)
@@ -16,7 +17,7 @@ def test_each_kind_of_scene_is_photographed_repeatably(kind):
     for seed in range(12):
         one, two = (photograph(chance, kind(chance)) for chance in (Chance(seed), Chance(seed)))
         assert one.pixels.shape[1:] in [(SIDE, SIDE, 1), (SIDE, SIDE, 3)] and one.pixels.dtype.kind == "u"
-        assert one.truth.shape == (SIDE, SIDE) and one.truth.max() <= scenes.LEFT_OUT
+        assert one.truth.shape == (SIDE, SIDE) and one.truth.max() <= LEFT_OUT
         assert_array_equal(one.pixels, two.pixels)
 
 

@@ -1,0 +1,59 @@
+"""Scenes so plain that every pixel should be right."""
+
+import numpy as np
+
+from .. import shapes
+from ..chance import SIDE, Chance, X, Y, blur
+from .scene import LEFT_OUT, Scene
+
+
+def plain_part(chance: Chance) -> Scene:
+    """One flat thing that fills, enters or crosses the picture, and nothing else."""
+    inside = shapes.lone_part(chance).numbers > 0
+    if chance.of(0.35):
+        inside = np.abs(chance.across() - chance.between(-60, 60)) < chance.between(12, 45)
+    light = blur(inside, chance.pick([0, 0, 1.5])) + chance.scale(0.01, 0.1) * chance.field(1)
+    return Scene(light, inside, noise=0.02, mishaps=0)
+
+
+def lone_ring(chance: Chance) -> Scene:
+    """A washer, whose hole is not a thing on a darker ground."""
+    outer = chance.between(40, 150)
+    y, x = chance.rng.normal(SIDE / 2, 10, 2)
+    radii = np.hypot(Y - y, X - x)
+    inside = (radii < outer) & (radii > outer * chance.between(0.3, 0.9))
+    return Scene(blur(inside, chance.pick([0, 1, 2])), inside, noise=0.15, mishaps=0.2)
+
+
+def bar(chance: Chance) -> Scene:
+    """A bar across the picture. Unlike a seam of padding, it is as noisy as the ground."""
+    inside = np.abs(Y - chance.between(90, 230) + chance.pick([0, 0, 0.1]) * X) < chance.between(12, 45)
+    return Scene(inside + chance.scale(0.01, 0.08) * chance.field(1), inside, noise=0, mishaps=0)
+
+
+def corner(chance: Chance) -> Scene:
+    """A drawn rectangle in a corner, whose edge may be half as bright."""
+    height, width = chance.rng.integers(30, 130, 2)
+    light = np.zeros((SIDE, SIDE), np.float32)
+    light[: height + 1, : width + 1] = chance.pick([0.3, 0.5, 0.6, 1])
+    light[:height, :width] = 1
+    return Scene(light, light >= 0.5, noise=chance.pick([0, 0, 0.05]), mishaps=0)
+
+
+def line_scan(chance: Chance) -> Scene:
+    """One row of pixels with marks on it."""
+    width = chance.count(2, 14)
+    inside = (X + chance.count(1, 50)) % int(width * chance.scale(3, 20)) < width
+    light = inside + chance.between(-2, 2) * X / SIDE
+    return Scene(light, np.where(Y > 0, LEFT_OUT, inside), noise=0.1, mishaps=0.2)
+
+
+def mask(chance: Chance) -> Scene:
+    """A mask that a program made: regions, or pixels set at random."""
+    inside = shapes.any_shapes(chance).numbers > 0
+    if chance.of(0.4):
+        inside = chance.field(chance.pick([1, 1, 3, 9])) > chance.between(0.4, 3)
+    return Scene(inside.astype(np.float32), inside, noise=0, mishaps=0)
+
+
+SHARES = {plain_part: 4, lone_ring: 3, bar: 4, corner: 2, line_scan: 2, mask: 1}
