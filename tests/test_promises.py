@@ -111,7 +111,7 @@ def scenes(draw, method):
 
 @st.composite
 def method_options(draw):
-    space, hue = draw(st.sampled_from(["native", "hsv", "hsl", "lab", "hybrid"])), draw(HUES)
+    space, hue = draw(st.sampled_from(["native", "hsv", "hsl", "lab", "hybrid", "chroma"])), draw(HUES)
     if draw(st.booleans()):
         return sm.methods.KMeans(space, hue)
     return sm.methods.Pillar(space, hue, None, draw(NORMALIZATIONS), draw(st.booleans()))

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from typing import Any
 
 MAX_CLASSES = 1024
-SPACES = ("native", "hsv", "hsl", "lab", "hybrid")
+SPACES = ("native", "hsv", "hsl", "lab", "hybrid", "chroma")
 # What `warm_up` can prepare, the longest first. It is here so that --help can list them without Numba.
 JOBS = ("pillar", "colour", "dropins", "spaces", "regions", "foreground", "objects", "learn", "grey")
 # Each method's name, then its class in `methods` and that class's arguments. The table is here so that the

@@ -36,7 +36,7 @@ def warm_up(*dtypes: Any, jobs: str | Iterable[str] = JOBS) -> None:
 
         - "grey": "optimal", "eam" and "eam-med", on grey or colour
         - "colour": "kmeans" in the image's own channels
-        - "spaces": "kmeans" in any other space, or normalised
+        - "spaces": "kmeans" and colours of your own in any other space, or normalised
         - "dropins": `segmeans.compat`, `kmeans` and `pillar`
         - "pillar", "foreground", "objects", "regions", "learn"
     """
@@ -132,6 +132,7 @@ _CALLS: dict[str, list[Callable[[StandIn], object]]] = {
     "spaces": [
         lambda s: _classes(s, KMeans("hybrid", max_value=WHITE)),
         lambda s: _classes(s, KMeans(normalize="zscore")),
+        lambda s: Model.from_centers("#c8102e", space="chroma").segment(np.zeros((1, 1, 3), np.uint8)),
     ],
     "pillar": [
         lambda s: _classes(s, Pillar(max_value=WHITE)),

@@ -28,6 +28,7 @@ def contents(dtype, count=3):
         ("f4", 3, 5, "kmeans"),
         ("f8", 2, 30, "kmeans"),
         ("u1", 4, 5, KMeans("lab")),
+        ("u1", 4, 5, KMeans("chroma")),
         ("f4", 3, 5, KMeans("hsv")),
         ("f4", 3, 3, KMeans(normalize="zscore")),
         ("u1", 4, 5, "pillar"),

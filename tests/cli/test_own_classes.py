@@ -27,7 +27,7 @@ def test_a_palette_keeps_its_order(ok):
     assert ok("photo.png", "--model", "m.json", "--force")["classes"] == entry["classes"]
 
 
-@pytest.mark.parametrize(("space", "within"), [("native", 11), ("lab", 9)])
+@pytest.mark.parametrize(("space", "within"), [("native", 11), ("lab", 9), ("chroma", 0.1)])
 def test_a_palette_suits_16_bit_colour(cli, ok, photo, space, within):
     tifffile.imwrite("deep.tif", photo * np.uint16(257))
     words = "--palette", "#5a0a1e,#000000", "--within", within, "--space", space

@@ -84,7 +84,7 @@ def test_a_column_that_is_constant_up_to_rounding_normalises_to_a_constant():
     assert not zscore(points).any() and (softmax(points) == 0.5).all()
 
 
-@pytest.mark.parametrize("space", ["hsv", "hsl", "lab", "hybrid"])
+@pytest.mark.parametrize("space", ["hsv", "hsl", "lab", "hybrid", "chroma"])
 def test_kmeans_labels_by_the_nearest_centre_in_its_space(space):
     result = sm.segment(PHOTO, 4, method=KMeans(space))
     gaps = np.linalg.norm(

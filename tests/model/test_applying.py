@@ -37,7 +37,7 @@ def test_ties_go_to_the_lower_label(dtype, channels, k):
     assert model.segment(np.tile(centers + 1, (99, 1))).labels.tolist() == [*range(k)] * 99
 
 
-@pytest.mark.parametrize("space", ["hsv", "hsl", "lab", "hybrid"])
+@pytest.mark.parametrize("space", ["hsv", "hsl", "lab", "hybrid", "chroma"])
 @pytest.mark.parametrize("hue", ["circular", "linear"])
 def test_kmeans_clusters_in_its_space(space, hue):
     result = sm.segment(RGB, 5, method=sm.methods.KMeans(space, hue))

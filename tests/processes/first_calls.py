@@ -46,7 +46,7 @@ def classes(colour, grey, mask):
         result.overlay(colour), result.isolate(colour, 0)
     sm.segment(grey, 3, method=Pillar(denoise=False))
     sm.Model.from_centers(grey[0, :3], within=9).segment(grey)
-    for space in "native", "lab":
+    for space in "native", "lab", "chroma":
         sm.Model.from_centers(colour[0, :3], space=space, within=9).segment(colour).render()
 
 

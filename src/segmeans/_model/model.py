@@ -37,9 +37,10 @@ class Model:
         ----------
         centers : (k,) or (k, channels) numbers, or k strings like "#c8102e"
             In the units of the images to come. Strings are 8-bit.
-        space : "native", "hsv", "hsl", "lab" or "hybrid"
+        space : "native", "hsv", "hsl", "lab", "hybrid" or "chroma"
             Where distances are measured. For a colour space, white is 1 if the centres are floats up to 1,
-            65,535 if they are uint16 or pass 255, and otherwise 255.
+            65,535 if they are uint16 or pass 255, and otherwise 255. "chroma" ignores brightness, so it holds
+            a colour in shade. Its distances run from 0 to 1.
         within : float, optional
             A pixel farther than this from every centre, in the space's units, gets the label `ignored`. It
             still counts in the total, so `fractions` says how much of the image matched.

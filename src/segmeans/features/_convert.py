@@ -25,9 +25,10 @@ def convert(
     Parameters
     ----------
     image : array_like or Pillow image
-    space : "native", "hsv", "hsl", "lab" or "hybrid"
+    space : "native", "hsv", "hsl", "lab", "hybrid" or "chroma"
         "lab" is CIELAB under D65, "hybrid" is "hsl" followed by "lab", and "native" is the channels as they
-        are. So is any space of a single channel, and "hybrid" of bands that are not colour.
+        are. So is any space of a single channel, and "hybrid" of bands that are not colour. "chroma" has no
+        brightness: it is each channel's share of their sum, less a third, over √2.
     hue : "circular" or "linear"
         "linear" gives hue, saturation and lightness or value, each from 0 to 1. "circular" replaces the first
         two by chroma times the cosine and the sine of the hue, so that similar colours are always close.

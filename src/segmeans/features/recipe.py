@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._arguments import SPACES, choice, real_number
-from .._kernels.features.colour_spaces import CIRCULAR, HSL, HSV, LAB, blank, load_channels, transform
+from .._kernels.features.colour_spaces import CHROMA, CIRCULAR, HSL, HSV, LAB, blank, load_channels, transform
 from .._kernels.features.wiener import filter_planes
 from .._kernels.pixels.planes import new_planes
 from .._kernels.summaries.moments import COUNT, HIGH, LOW, MEAN, SQUARES
 from .._pixels import EVERY_PIXEL, Pixels
 from .._threads import over_slices
 
-_FLAGS = {"native": 0, "hsv": HSV, "hsl": HSL, "lab": LAB, "hybrid": HSL | LAB}
+_FLAGS = {"native": 0, "hsv": HSV, "hsl": HSL, "lab": LAB, "hybrid": HSL | LAB, "chroma": CHROMA}
 HUES = ("circular", "linear")
 NORMALIZATIONS = ("softmax", "zscore", None)
 SPREAD = 10  # The paper's λ: the standard deviations over which softmax is about linear.
@@ -165,6 +165,8 @@ class Recipe:
         for at in range(0, self.dims if self.space != "native" else 0, 3):
             chromatic = at + 1 if self.space == "lab" or at else at
             sizes[chromatic : chromatic + 2] = 8 * sizes[at : at + 3].max()
+        if self.space == "chroma":  # All three are differences of shares, which run up to 1.
+            sizes[:] = 2.0**-20
         deviations = np.sqrt(moments[SQUARES] / np.maximum(moments[COUNT], 1))
         varied = (moments[HIGH] - moments[LOW] > sizes) & (deviations > 0)
         gains = (

@@ -63,7 +63,7 @@ class KMeans(Method):
 
     Parameters
     ----------
-    space : "native", "hsv", "hsl", "lab" or "hybrid"
+    space : "native", "hsv", "hsl", "lab", "hybrid" or "chroma"
         Where distances are measured. Centres are always reported in the image's own units.
     hue : "circular" or "linear"
         Whether hue is an angle, or a plain channel that splits red in two.

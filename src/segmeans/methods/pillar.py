@@ -31,7 +31,7 @@ class Pillar(Method):
 
     Parameters
     ----------
-    space : "hybrid", "native", "hsv", "hsl" or "lab"
+    space : "hybrid", "native", "hsv", "hsl", "lab" or "chroma"
         Where distances are measured; "hybrid" is HSL and CIELAB together. One channel is always taken as it
         is, and so are bands that are not colour under "hybrid".
     hue : "circular" or "linear"

@@ -4,13 +4,22 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
-from segmeans._kernels.features.colour_spaces import CIRCULAR, HSL, HSV, LAB, blank, load_channels, transform
+from segmeans._kernels.features.colour_spaces import (
+    CHROMA,
+    CIRCULAR,
+    HSL,
+    HSV,
+    LAB,
+    blank,
+    load_channels,
+    transform,
+)
 from segmeans._kernels.pixels.planes import new_planes
 from segmeans._summaries.points import make_points
 from tests.kernels.blocks import block, rngs
 from tests.reference.features import colour_spaces as plain
 
-FLAGS = {"hsv": HSV, "hsl": HSL, "lab": LAB, "hybrid": HSL | LAB}
+FLAGS = {"hsv": HSV, "hsl": HSL, "lab": LAB, "hybrid": HSL | LAB, "chroma": CHROMA}
 
 
 @pytest.mark.parametrize("dtype", ["u1", "f8"])

@@ -12,6 +12,10 @@ def convert(rgb, space, hue="circular"):
         return np.hstack([convert(rgb, "hsl", hue), convert(rgb, "lab")])
     if space == "lab":
         return rgb2lab(rgb)
+    if space == "chroma":
+        light = rgb.sum(axis=1, keepdims=True)
+        shares = np.divide(rgb, light, out=np.full(rgb.shape, 1 / 3), where=light > 0)
+        return (shares - 1 / 3) / np.sqrt(2) * np.minimum(light / 0.25, 1)
     if space == "hsv":
         cylinder = np.array([colorsys.rgb_to_hsv(*pixel) for pixel in rgb.tolist()])
     else:

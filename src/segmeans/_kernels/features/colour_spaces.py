@@ -24,8 +24,9 @@ from ..runtime.vector import (
     where,
 )
 from ..runtime.vector_type import REGISTER_BITS
+from .chroma import chroma_of
 
-HSV, HSL, LAB, CIRCULAR = 1, 2, 4, 8  # Flags; the hybrid space is HSL | LAB.
+HSV, HSL, LAB, CIRCULAR, CHROMA = 1, 2, 4, 8, 16  # Flags; the hybrid space is HSL | LAB.
 _FARTHEST = 2.0**30  # Values are cut off here, so that their squares stay finite.
 _LANES = 32 if REGISTER_BITS == 512 else 16  # With more, the constants would not stay in registers.
 _ROUND = 1.5 * 2.0**23  # Adding this to a float32 leaves the nearest integer in its low bits.
@@ -196,6 +197,19 @@ def _to_hue(planes: np.ndarray, start: int, stop: int, white: float, space: int)
 
 
 @helper
+def _to_chroma(planes: np.ndarray, start: int, stop: int, white: float) -> None:
+    width = planes.shape[1]
+    for at in range(start, stop, _LANES):
+        red = _load_colour(planes, at, white)
+        green = _load_colour(planes, width + at, white)
+        blue = _load_colour(planes, 2 * width + at, white)
+        first, second, third = chroma_of(red, green, blue, white)
+        store(planes, at, first)
+        store(planes, width + at, second)
+        store(planes, 2 * width + at, third)
+
+
+@helper
 def _logistic(x: Vector) -> Vector:
     """``1 / (1 + 2 ** x)``."""
     x = _clip(x, -60.0, 60.0)
@@ -220,6 +234,8 @@ def transform(
             _to_lab(planes, start, stop, white, 3 if space & HSL else 0)
         if space & (HSV | HSL):
             _to_hue(planes, start, stop, white, space)
+        if space & CHROMA:
+            _to_chroma(planes, start, stop, white)
         for row in range(scaling.shape[1]):
             mean, gain = scaling[0, row], scaling[1, row] * (-1 / np.log(2.0) if squash else 1.0)
             for at in range(row * width + start, row * width + stop, _LANES):

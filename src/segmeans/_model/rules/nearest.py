@@ -1,21 +1,26 @@
 """Labels from the nearest centre, in the image's own channels or in a recipe's features."""
 
+import functools
 import math
 from typing import Any, Self
 
 import numpy as np
 
 from ..._kernels.cluster.centers import on_grid
-from ..._kernels.label.nearest import label_planes
+from ..._kernels.label.counts import count_labels
+from ..._kernels.label.nearest import PRUNE_ABOVE, label_planes
+from ..._kernels.label.nearest_chroma import label_chroma
 from ..._kernels.label.nearest_rgb import MOST_CENTERS, label_rgb
 from ..._kernels.label.nearest_rgb_grid import label_rgb_by_grid
 from ..._kernels.pixels.planes import new_planes, to_planes
 from ..._pixels import Pixels
 from ..._summaries.rescaling import UNSCALED, Rescaling
-from ..._threads import even_step, over_slices
+from ..._threads import even_step, over_slices, share_out
 from ...features.recipe import Recipe
 from ..source import Source
 from .base import Rule, checked_within, stored_numbers
+
+_CHROMA_OF_BYTES = Recipe("chroma", "circular", 255.0, (0.0,) * 3, (255.0,) * 3)
 
 
 class NearestCenter(Rule, name="nearest center"):
@@ -51,6 +56,12 @@ class NearestFeature(NearestCenter, name="nearest feature"):
     def check(self, pixels: Pixels) -> None:
         self.recipe.check(pixels)
 
+    def label(self, pixels: Pixels, source: Source, labels: np.ndarray) -> np.ndarray:
+        in_bytes = pixels.dtype == labels.dtype == np.uint8
+        if in_bytes and self.recipe == _CHROMA_OF_BYTES and len(self.anchors) <= PRUNE_ABOVE:
+            return _label_bytes_by_chroma(pixels, self.anchors, labels, self.within)
+        return super().label(pixels, source, labels)
+
     def renumbered(self, ids: np.ndarray, centers: np.ndarray) -> Rule | None:
         if len(centers) > len(ids):  # The features of the other classes are not known.
             return None
@@ -64,6 +75,22 @@ class NearestFeature(NearestCenter, name="nearest feature"):
         recipe = Recipe.from_json(stored["recipe"], centers.shape[1])
         features = stored_numbers(stored, "features", (len(centers), recipe.dims))
         return cls(features, recipe, checked_within(stored["within"]))
+
+
+def _label_bytes_by_chroma(
+    pixels: Pixels, centers: np.ndarray, labels: np.ndarray, within: float
+) -> np.ndarray:
+    """The labels and counts of `label_nearest` for `_CHROMA_OF_BYTES`, sooner."""
+    rounded, cost = centers.astype(np.float32), 0.3 + 0.1 * len(centers)
+
+    def job(start: int, stop: int) -> np.ndarray:
+        counts = np.zeros(len(centers), np.int64)
+        for at, end, values, keep in pixels.blocks(start, stop):
+            label_chroma(values, keep, pixels.layout.reversed, rounded, labels[at:end], within * within)
+            count_labels(labels[at:end], counts)
+        return counts
+
+    return functools.reduce(np.add, share_out(job, pixels.size, cost, 1 << 22))
 
 
 def label_nearest(
