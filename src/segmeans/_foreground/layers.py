@@ -1,21 +1,26 @@
 """The trained layers of the network, and how to run one."""
 
 import functools
+import math
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from .._kernels.foreground.layers import GREATEST, GROUP, PAD, VALUE_UNIT, WEIGHT_UNIT, convolve
+from .._kernels.foreground.convolution import BLENDS, GROUP, WEIGHT_UNIT, convolve, mix
+from .._kernels.foreground.layers import GREATEST, PAD, VALUE_UNIT
 from .._threads import share_out
 from .tiles import NEGATIVE, new_grid
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 _SIGNED = "thin", "judge", "rule"  # These layers may give negative values. The rest clip theirs at 0.
+_STEERING = "hint", "context"  # These run once for the whole image, in `Layer.steered`.
+# From three rows of weights to those of the blends, as `convolve` explains.
+_BLENDING = np.array([[1, 1, 1], [-1, 1, -1], [2, 0, 0], [0, 0, 2]]) / 2
 
 
 class Layer(NamedTuple):
-    weights: np.ndarray  # As `convolve` takes them.
+    weights: np.ndarray  # As `pack_weights` gives them.
     bias: np.ndarray
     least: int
 
@@ -36,11 +41,13 @@ class Layer(NamedTuple):
         return self._replace(bias=self.bias + _whole((weights[..., 0] * values).sum(axis=1) + bias))
 
     def _run(self, grid: np.ndarray, counts: np.ndarray, out: np.ndarray, adds: bool) -> np.ndarray:
+        weigh = convolve if self.weights.shape[1] == BLENDS else mix
+
         def job(first: int, last: int) -> None:
-            convolve(grid, self.weights, self.bias, adds, self.least, counts, out, 2 * first, 2 * last)
+            weigh(grid, self.weights, self.bias, adds, self.least, counts, out, 2 * first, 2 * last)
 
         double_rows = (out.shape[1] - 2 * PAD + 1) // 2
-        share_out(job, double_rows, self.weights.size * out.shape[2] / 30, 1 << 12)
+        share_out(job, double_rows, self.weights.size * out.shape[2] / 45, 1 << 12)
         return out
 
 
@@ -55,25 +62,31 @@ def load_layers(bright: bool) -> dict[str, Layer]:
     """Without `bright`, the weights are changed so that the network sees the negative of what it is given."""
     layers = {}
     for name, (trained, bias) in _trained().items():
+        if name.startswith(_STEERING):
+            continue
         weights = trained.copy()
         if not bright and name.startswith(("up", "own")):
             weights[:, -NEGATIVE.size :] *= NEGATIVE[:, None]
         if not bright and name.startswith("both"):
             weights = np.roll(weights, weights.shape[1] // 2, axis=1)
-        rounding = WEIGHT_UNIT // 2  # `convolve` rounds down.
+        rounding = WEIGHT_UNIT // 2  # The kernels round down.
         least = -GREATEST if name.startswith(_SIGNED) else 0
         layers[name] = Layer(pack_weights(weights), _whole(bias) + rounding, least)
     return layers
 
 
 def pack_weights(weights: np.ndarray) -> np.ndarray:
-    """From floats of (outputs, inputs, taps) to what `convolve` takes."""
-    if np.abs(weights).max() * WEIGHT_UNIT >= 2**15 - 1:
-        raise OverflowError("a trained weight is too large for 16 bits")
+    """From floats of (outputs, inputs, 1 or 9 taps) to what `mix` or `convolve` takes."""
     outputs, inputs, taps = weights.shape
-    shorts = np.zeros((outputs, inputs + inputs % 2, taps), np.int16)
-    shorts[:, :inputs] = np.rint(weights * WEIGHT_UNIT)
-    groups = shorts.reshape(outputs // GROUP, GROUP, -1, 2, taps).transpose(0, 2, 4, 1, 3)
+    side = math.isqrt(taps)
+    even = np.zeros((outputs, inputs + inputs % 2, side, side))
+    even[:, :inputs] = 2 * np.rint(weights.reshape(outputs, inputs, side, side) * (WEIGHT_UNIT / 2))
+    if side > 1:  # The weights are even numbers so that these halves are exact.
+        even = _BLENDING @ even
+    if np.abs(even).max() >= 2**15:
+        raise OverflowError("a trained weight is too large for 16 bits")
+    shorts = even.astype(np.int16).reshape(outputs // GROUP, GROUP, -1, 2, *even.shape[2:])
+    groups = shorts.transpose(0, 4, 2, 5, 1, 3)
     return np.ascontiguousarray(groups).view(np.int32).reshape(groups.shape[:-1])
 
 

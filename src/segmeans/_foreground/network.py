@@ -18,7 +18,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._kernels.foreground.cutting import settle_rules
-from .._kernels.foreground.layers import enlarge, pack, pool
+from .._kernels.foreground.layers import GREATEST, enlarge, pack, pool
 from .._kernels.foreground.tiles import COUNT
 from .layers import load_layers, unpacked
 from .tiles import KEPT, Level, Tiles
@@ -84,7 +84,8 @@ class View:
         top = layers["down4"].steered("hint4", self._hint)(self._seen[4][side], counts[4])
         top = layers["more4"].add_to(top.copy(), top, counts[4])
         grid = self._handed_down(bright, 4, top)
-        grid.view(np.int16)[...] += self._seen[3][side].view(np.int16)
+        values = grid.view(np.int16)
+        np.minimum(values + self._seen[3][side].view(np.int16), GREATEST, out=values)
         return layers["down3"](grid * (counts[3] > 0), counts[3])
 
     def votes(self, bright: bool) -> Votes:

@@ -13,7 +13,7 @@ from .._threads import over_slices
 from .strips import Planes
 from .survey import RulesOfRows
 
-_BAND = 32 * TILE  # Rows that share one run of the network's last layers.
+_BAND = 48 * TILE  # Rows that share one run of the network's last layers.
 _DOUBT = 0.4  # A piece needs this share of the mean confidence of all the foreground,
 _LEAST = 0.07  # and this share of the greatest possible.
 

@@ -13,7 +13,7 @@ from .._threads import share_out
 
 Result = TypeVar("Result")
 
-_STRIP = 1 << 16  # Pixels that stay in the second-level cache with their blur.
+_STRIP = 1 << 17  # Pixels that stay in the cache with their blur.
 _SAMPLE = 4096
 _TAIL = 512  # One in so many values at either end of the sample does not count towards its span.
 

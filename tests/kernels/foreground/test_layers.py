@@ -3,7 +3,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from segmeans._foreground.layers import pack_weights, unpacked
-from segmeans._kernels.foreground.layers import GREATEST, convolve, enlarge, pack, pool
+from segmeans._kernels.foreground.convolution import convolve, mix
+from segmeans._kernels.foreground.layers import GREATEST, enlarge, pack, pool
 from tests.kernels.foreground.grids import SHAPES, grid, inside, packed, random
 from tests.reference.foreground import layers as plain
 
@@ -23,14 +24,15 @@ def test_pack(shape):
     assert_array_equal(out, expected)
 
 
-@pytest.mark.parametrize(("side", "adds", "least"), [(1, False, -GREATEST), (3, True, 0)])
-def test_convolve(shape, side, adds, least):
+@pytest.mark.parametrize(("weigh", "side"), [(mix, 1), (convolve, 3)])
+@pytest.mark.parametrize(("adds", "least"), [(False, -GREATEST), (True, 0)])
+def test_weighted_sums(shape, weigh, side, adds, least):
     maps, held, kept = whole(4, *shape), whole(8, *shape, seed=1), random(*shape, seed=2) < 1
     weights, bias = whole(8, 7, side, side, seed=3) // 8, 1000 * whole(8, seed=4)
-    arguments = packed(maps), pack_weights(weights.reshape(8, 7, -1) / 4096), bias.astype(np.int32)
+    arguments = packed(maps), pack_weights(weights.reshape(8, 7, -1) / 4096), 2 * bias.astype(np.int32)
     out = packed(held)
     for top in reversed(range(0, shape[0], 2)):
-        convolve(*arguments, adds, least, grid(kept), out, top, top + 2)
+        weigh(*arguments, adds, least, grid(kept), out, top, top + 2)
     expected = plain.convolve(maps, weights[:, :4], bias) // 4096 + adds * held
     assert_array_equal(out, packed(expected.clip(least, GREATEST) * kept))
 

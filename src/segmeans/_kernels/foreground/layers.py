@@ -1,4 +1,4 @@
-"""The network's layers, which work on packed grids.
+"""Packed grids, on which the network works, and how they change their size.
 
 A grid is (maps, rows, stride), and each map has a number for every tile of a plane. Tile (y, x) is at
 ``[PAD + y, x]``. The stride is a multiple of 16 and more than the number of tiles in a row. The `PAD` rows
@@ -10,31 +10,12 @@ fast as floats, need half the memory, and give the same sums on every processor.
 
 import numpy as np
 
-from ..runtime.arrays import empty, flattened
 from ..runtime.compile import helper, kernel
-from ..runtime.vector import (
-    Vector,
-    as_integers,
-    cast,
-    dot_pairs,
-    every,
-    fma,
-    lanes_for,
-    load,
-    maximum,
-    minimum,
-    splat,
-    store,
-    view,
-    where,
-)
+from ..runtime.vector import Vector, as_integers, cast, every, fma, load, maximum, minimum, splat, store, view
 
-PAD = 3  # `convolve` may work on one row too many, and reads a row and a tile beyond that.
-GROUP = 4  # Maps that `convolve` computes at once.
+PAD = 3  # A convolution may work on one row too many, and reads a row and a tile beyond that.
 
 VALUE_UNIT = 256  # The whole number that stands for 1 in a packed grid.
-_WEIGHT_BITS = 12
-WEIGHT_UNIT = 1 << _WEIGHT_BITS  # Likewise in the weights.
 GREATEST = 16383  # No packed value is larger in size, so that sums and differences fit 16 bits.
 _ROUNDER = 1.5 * 2**23  # A float32 of this size holds a whole number in its lowest bits.
 
@@ -46,7 +27,7 @@ def _rounded(values: Vector) -> Vector:
 
 
 @helper
-def _paired(first: Vector, second: Vector) -> Vector:
+def paired(first: Vector, second: Vector) -> Vector:
     return first & 0xFFFF | second << 16
 
 
@@ -67,74 +48,7 @@ def pack(grid: np.ndarray, packed: np.ndarray) -> None:
             second = splat(0, np.float32, 16)
             if 2 * pair + 1 < maps:
                 second = load(grid, first + size + at, 16)
-            store(packed, pair * size + at, _paired(_rounded(load(grid, first + at, 16)), _rounded(second)))
-
-
-@helper
-def _accumulate(values: Vector, weights: np.ndarray, at: int, sums: tuple) -> tuple:
-    a, b, c, d = sums
-    return (
-        a + dot_pairs(values, weights[np.uint64(at)]),
-        b + dot_pairs(values, weights[np.uint64(at + 1)]),
-        c + dot_pairs(values, weights[np.uint64(at + 2)]),
-        d + dot_pairs(values, weights[np.uint64(at + 3)]),
-    )
-
-
-@helper
-def _finish(
-    out: np.ndarray, at: int, first: Vector, second: Vector, adds: bool, least: int, kept: Vector
-) -> None:
-    first, second = first >> _WEIGHT_BITS, second >> _WEIGHT_BITS
-    if adds:
-        held = unpaired(load(out, at, lanes_for(np.int32, 2)))
-        first, second = first + held[0], second + held[1]
-    pairs = _paired(minimum(maximum(first, least), GREATEST), minimum(maximum(second, least), GREATEST))
-    store(out, at, where(kept, pairs, 0))
-
-
-@kernel
-def convolve(
-    grid: np.ndarray,
-    weights: np.ndarray,
-    bias: np.ndarray,
-    adds: bool,
-    least: int,
-    counts: np.ndarray,
-    out: np.ndarray,
-    top: int,
-    bottom: int,
-) -> None:
-    """Write the convolution of `grid`, plus `bias`, to rows `top` to `bottom` of `out`. Both are packed.
-
-    With `adds`, what `out` held is part of the sum. Results are rounded down and clipped at `least`, and
-    tiles where the map `counts` is 0 become 0. `weights` is packed (groups of outputs, at least len(grid),
-    1 or 9, GROUP). `bias` is int32 in the product of both units. `top` and `bottom` must be even.
-    """
-    pairs, rows, stride = grid.shape
-    groups, room, taps, _ = weights.shape
-    size, lanes, flat = rows * stride, lanes_for(np.int32, 2), flattened(weights)
-    # One plain loop over this table is faster than loops over the taps, which LLVM unrolls until it runs out
-    # of registers.
-    offsets = empty(pairs * taps, np.int64)
-    for term in range(offsets.size):
-        pair, tap = divmod(term, taps)
-        offsets[term] = pair * size + ((tap // 3 - 1) * stride + tap % 3 - 1 if taps > 1 else 0)
-    for at in range((PAD + top) * stride, (PAD + bottom) * stride, lanes):
-        for group in range(groups):
-            sums = (
-                splat(bias[np.uint64(group * GROUP)], np.int32, lanes),
-                splat(bias[np.uint64(group * GROUP + 1)], np.int32, lanes),
-                splat(bias[np.uint64(group * GROUP + 2)], np.int32, lanes),
-                splat(bias[np.uint64(group * GROUP + 3)], np.int32, lanes),
-            )
-            first = group * room * taps * GROUP
-            for term in range(np.uint64(offsets.size)):
-                values = load(grid, at + offsets[term], lanes)
-                sums = _accumulate(values, flat, first + np.int64(term) * GROUP, sums)
-            kept, to = load(counts, at, lanes) > 0, at + 2 * group * size
-            _finish(out, to, sums[0], sums[1], adds, least, kept)
-            _finish(out, to + size, sums[2], sums[3], adds, least, kept)
+            store(packed, pair * size + at, paired(_rounded(load(grid, first + at, 16)), _rounded(second)))
 
 
 @kernel
