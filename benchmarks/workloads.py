@@ -15,6 +15,7 @@ from .settings import Unavailable
 # Height and width. "tenth" has a tenth of the pixels of "4K", to a part in a thousand.
 SIZES = {
     "64×64": (64, 64),
+    "320×240": (240, 320),
     "512×512": (512, 512),
     "tenth": (683, 1215),
     "1080p": (1080, 1920),

@@ -1,8 +1,9 @@
 """The drop-in functions."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from types import ModuleType
+from typing import Any
 
 import cv2
 import numpy as np
@@ -12,7 +13,7 @@ import segmeans as sm
 
 from ..measure import squared_error
 from ..peers import CRITERIA, PEERS
-from ..rows import NO_WORSE, Function, Goal, Reading, Row, aim, duel
+from ..rows import CALLS, NO_WORSE, Function, Goal, Reading, Row, aim, duel
 from ..settings import quick
 from ..workloads import blobs, colour, grey
 
@@ -64,6 +65,36 @@ def _threshold(name: str, what: str, options: tuple[int, ...], *goals: Goal) -> 
     )
 
 
+def _small_frame(
+    what: str, call: Callable[[ModuleType, np.ndarray], object], *goals: Goal, **options: Any
+) -> Row:
+    """A drop-in where the fixed cost of a call counts most. `call` takes a `cv2` module and the frame."""
+    sides = (lambda image: call(sm.compat.cv2, image)), "OpenCV", partial(call, cv2)
+    return duel(f"compat.cv2.{what}, 320×240", partial(grey, "320×240"), *sides, *goals, **options)
+
+
+def _small_frames() -> Iterator[Row]:
+    yield _small_frame(
+        "threshold, Otsu",
+        lambda module, image: module.threshold(image, 0, 255, cv2.THRESH_OTSU),
+        *(Goal("≥", 1), aim("≥", 1.5)),
+        front=(CALLS, "The Otsu drop-in, 320×240"),
+    )
+    for name, flag in ("triangle", cv2.THRESH_TRIANGLE), ("fixed", cv2.THRESH_BINARY):
+        yield _small_frame(
+            f"threshold, {name}", lambda module, image, flag=flag: module.threshold(image, 100, 255, flag)
+        )
+    for name, method in ("mean", cv2.ADAPTIVE_THRESH_MEAN_C), ("Gaussian", cv2.ADAPTIVE_THRESH_GAUSSIAN_C):
+        for side in 3, 5, 7:
+            options = 255, method, cv2.THRESH_BINARY, side, 5
+            yield _small_frame(
+                f"adaptiveThreshold, {name}, window {side}",
+                lambda module, image, options=options: module.adaptiveThreshold(image, *options),
+            )
+    for name in "connectedComponents", "connectedComponentsWithStats":
+        yield _small_frame(name, lambda module, image, name=name: getattr(module, name)(image >> 7))
+
+
 ROWS = [
     _kmeans(
         "512×512",
@@ -94,4 +125,5 @@ ROWS = [
     _adaptive("Gaussian", cv2.ADAPTIVE_THRESH_GAUSSIAN_C),
     _threshold("threshold_sauvola", "window 31, 1080p", (31,), Goal("≥", 10), aim("≥", 25)),
     *(_threshold(f"threshold_{rule}", "1080p", (), Goal("≥", 1)) for rule in ("li", "triangle", "yen")),
+    *_small_frames(),
 ]

@@ -12,7 +12,7 @@ import segmeans as sm
 
 from ..measure import copy, squared_error, working_bytes
 from ..peers import PEERS
-from ..rows import CALLS, COPY, COST, NO_WORSE, QUALITY, Goal, Reading, Row, aim, duel, figure
+from ..rows import CALLS, COPY, COST, NO_WORSE, QUALITY, Goal, Reading, Row, aim, duel, figure, timing
 from ..workloads import colour, every_level, grey, luma
 from ._common import bsds, labelling, over, versus, versus_each
 
@@ -30,6 +30,10 @@ def _real_luma(image: np.ndarray) -> np.ndarray:
 
 def _enlarged_luma(image: np.ndarray) -> np.ndarray:
     return cv2.resize(_real_luma(image), (1920, 1080), interpolation=cv2.INTER_CUBIC)
+
+
+def _small_frame(image: np.ndarray) -> np.ndarray:
+    return luma(image[:240, :320])
 
 
 def _on_two_threads() -> np.ndarray:
@@ -67,6 +71,16 @@ def _bytes() -> Iterator[Row]:
         yield versus(f"Optimal, k={k}, 512×512", _small, k, "optimal", peer, *goals)
         shown = {"front": (CALLS, f"Grey, {k} classes, 1080p"), "readme": f"Grey, k={k}"}
         yield versus(f"Optimal, k={k}, 1080p", _full, k, "optimal", peer, *goals, **shown)
+    job, goals = "Optimal, k=2, 320×240", (Goal("≥", 1), aim("≥", 1.5))
+    front = CALLS, "Grey, 2 classes, 320×240"
+    yield versus(job, partial(grey, "320×240"), 2, "optimal", OTSU, *goals, front=front)
+    yield from versus_each(f"{job}, BSDS", bsds(4, _small_frame), 2, "optimal", OTSU)
+    yield timing(
+        "Optimal, k=2, one row of 16 pixels",
+        lambda: np.arange(16, dtype=np.uint8)[None],
+        labelling(2),
+        front=(CALLS, "The fixed cost of a call"),
+    )
     peer = "scikit-image multi-Otsu"
     yield versus("Optimal, k=5, 512×512, exactness", _small, 5, "optimal", peer, NO_WORSE, rounds=1)
     front = QUALITY, "Error of 5 grey classes, 512×512"

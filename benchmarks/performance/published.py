@@ -4,6 +4,8 @@ from ..rows import Row
 
 # Each is a `Row.name`. A row with `readme=` is published without being listed here.
 NAMES = [
+    "optimal_k_2_320x240_opencv_otsu",
+    "optimal_k_2_320x240_bsds_median_opencv_otsu",
     "optimal_k_2_bsds_median_opencv_otsu",
     "uint16_k_2_1080p_opencv_otsu",
     "error_k_5_bsds_mean_best_of_ten",
@@ -25,6 +27,10 @@ NAMES = [
     "regions_bsds_median_felzenszwalb",
     "segmenter_k_5_1080p_a_copy",
     "segmenter_cuts_worst_a_fresh_segment",
+    "compat_cv2_threshold_otsu_320x240_opencv",
+    "compat_cv2_threshold_triangle_320x240_opencv",
+    "compat_cv2_threshold_fixed_320x240_opencv",
+    "compat_cv2_adaptivethreshold_mean_window_3_320x240_opencv",
     "compat_cv2_kmeans_k_5_512x512_opencv_k_means",
     "compat_cv2_kmeans_k_32_100_000_x_16_scikit_learn",
     "compat_skimage_threshold_multiotsu_5_classes_scikit_image_multi_otsu",

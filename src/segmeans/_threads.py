@@ -61,6 +61,11 @@ def set_threads(n: int | None) -> int:
     return previous
 
 
+def worth_sharing(size: int, cost: float) -> bool:
+    """Whether other threads would help with `size` items of `cost` nanoseconds each."""
+    return _threads > 1 and size * cost >= _WORTH_SHARING_NS
+
+
 def over_slices(job: Callable[[int, int], Result], size: int, step: int, cost: float) -> Iterable[Result]:
     """Give ``job(start, stop)`` for each slice of ``range(size)``, in order. Iterate to the end.
 
@@ -70,7 +75,7 @@ def over_slices(job: Callable[[int, int], Result], size: int, step: int, cost: f
     if size <= step:
         return (job(0, size),)
     slices = ((start, min(start + step, size)) for start in range(0, size, step))
-    if _threads == 1 or size * cost < _WORTH_SHARING_NS:
+    if not worth_sharing(size, cost):
         return (job(start, stop) for start, stop in slices)
     return _in_parallel(job, slices)
 
@@ -81,7 +86,7 @@ def even_step(size: int, cost: float, most: int = 1 << 24, turns: int = 4) -> in
     It is at most `most`. Each thread gets up to `turns` slices, so that a thread on a faster or idler core
     can take more of them.
     """
-    if _threads == 1 or size * cost < _WORTH_SHARING_NS:
+    if not worth_sharing(size, cost):
         return most
     turns = min(max(int(2 * size * cost / (_threads * _WORTH_SHARING_NS)), 1), turns)
     shares = _threads * max(-(-size // (_threads * most)), turns)
@@ -92,7 +97,8 @@ def share_out(
     job: Callable[[int, int], Result], size: int, cost: float, most: int = 1 << 24, turns: int = 4
 ) -> list[Result]:
     """The results of `over_slices` with an `even_step`."""
-    return list(over_slices(job, size, even_step(size, cost, most, turns), cost))
+    step = even_step(size, cost, most, turns)
+    return [job(0, size)] if size <= step else list(over_slices(job, size, step, cost))
 
 
 def _submit(future: Future[Result], job: Callable[[int, int], Result], start: int, stop: int) -> None:

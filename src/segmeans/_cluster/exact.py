@@ -2,40 +2,66 @@
 
 import numpy as np
 
-from .._kernels.cluster.optimal_cuts import PAD, TIE, best_edges, best_gains, prefix_sums
+from .._kernels.cluster.optimal_cuts import (
+    PAD,
+    TIE,
+    TRUSTED,
+    best_classes,
+    best_edges,
+    best_gains,
+    prefix_sums,
+)
 from .._kernels.summaries.levels import run_means
 from .._summaries.levels import Levels
 
 _MOST_STATES = 1 << 20  # The size of table that one kernel call may fill.
-_TRUSTED = 1e-7  # An error below this share of the total sum of squares may be lost in its rounding.
 
 
 def optimal_centers(levels: Levels, k: int) -> np.ndarray:
     """The (min(k, levels), 1) class means."""
-    return run_means(*levels, optimal_edges(levels, k))
+    return optimal_classes(levels, k)[1]
 
 
-def optimal_edges(levels: Levels, k: int) -> np.ndarray:
-    """Class i holds ``levels.values[edges[i] : edges[i + 1]]``. Among ties, the cuts are the lowest."""
+def optimal_classes(levels: Levels, k: int) -> tuple[np.ndarray, np.ndarray]:
+    """The edges and `optimal_centers`. Among ties, the cuts are the lowest.
+
+    Class i holds ``levels.values[edges[i] : edges[i + 1]]``.
+    """
     values, counts = levels
     if values.size <= k:
-        return np.arange(values.size + 1)
-    places, gaps = values, None
-    while True:
-        weights, sums, total = prefix_sums(places, counts)
-        edges, gain = _edges(weights, sums, k, TIE * total)
-        if total - gain > _TRUSTED * total:
-            return edges
-        # Beside far outliers, the error of the other levels is lost in rounding. A class that spans a wide
-        # gap would alone have more error than all the classes just found, so the best classes span no such
-        # gap. Narrowing it, while it stays too wide to span, changes no answer and leaves finer rounding.
-        with np.errstate(all="ignore"):
-            gaps = np.diff(values / 2) if gaps is None else gaps
+        edges = np.arange(values.size + 1)
+        return edges, run_means(values, counts, edges)
+    edges, centers = np.empty(k + 1, np.int64), np.empty((k, 1))
+    solve = best_classes if _fits_a_table(values.size, k) else _best_without_a_table
+    if solve(values, counts, edges, centers):
+        return edges, centers
+    # Beside far outliers, the error of the other levels is lost in rounding. A class that spans a wide
+    # gap would alone have more error than all the classes just found, so the best classes span no such
+    # gap. Narrowing it, while it stays too wide to span, changes no answer and leaves finer rounding.
+    with np.errstate(all="ignore"):
+        gaps = np.diff(values / 2)
+        while True:
             widest = _root_error(levels, edges) * np.sqrt(1 / counts[1:] + 1 / counts[:-1])
             if not (gaps > 2 * widest).any():
-                return edges
+                break
             gaps = np.minimum(gaps, widest)
-            places = np.concatenate(([0], np.cumsum(gaps)))
+            if solve(np.concatenate(([0], np.cumsum(gaps))), counts, edges, centers):
+                break
+    return edges, run_means(values, counts, edges)
+
+
+def _fits_a_table(levels: int, k: int) -> bool:
+    return k <= 2 or k * (levels + 1 + PAD) <= _MOST_STATES
+
+
+def _best_without_a_table(
+    values: np.ndarray, counts: np.ndarray, edges: np.ndarray, centers: np.ndarray
+) -> bool:
+    """`best_classes`, in bounded memory."""
+    weights, sums, total = prefix_sums(values, counts)
+    edges[:], gain = _edges(weights, sums, len(centers), TIE * total)
+    centers[:] = run_means(values, counts, edges)
+    return total - gain > TRUSTED * total
 
 
 def _root_error(levels: Levels, edges: np.ndarray) -> float:
@@ -47,7 +73,7 @@ def _root_error(levels: Levels, edges: np.ndarray) -> float:
 
 def _edges(weights: np.ndarray, sums: np.ndarray, k: int, tie: float) -> tuple[np.ndarray, float]:
     """`best_edges`, in bounded memory."""
-    if k <= 2 or k * weights.size <= _MOST_STATES:
+    if _fits_a_table(weights.size - 1 - PAD, k):
         return best_edges(weights, sums, k, tie)
     # Find the middle cut by working in from both ends, then solve each side. That needs no table.
     mirrored = [np.pad(-prefix[-PAD - 1 :: -1], (0, PAD)) for prefix in (weights, sums)]

@@ -3,7 +3,7 @@
 import copy
 import functools
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from .._kernels.pixels.keep_bits import pack_keep, unpack_keep
 from .._kernels.pixels.sampling import gather_rows, locate_ranks, spread_ranks
 from .._kernels.pixels.to_grey import band_mean, luma, luma_of_bytes
 from .._kernels.pixels.value_range import value_range
-from .._threads import share_out
+from .._threads import Result, share_out, worth_sharing
 from .arrays import read_only
 from .dtypes import FLOAT64, KERNEL_DTYPES, UINT8, convert
 from .layout import GREY, RGB, Layout
@@ -72,7 +72,8 @@ class Pixels:
         hidden: np.ndarray | None = None,
     ) -> None:
         count, stored = layout.count, array.dtype
-        self.array, self.shape, self.layout, self.mask, self.hidden = array, shape, layout, mask, hidden
+        self.array, self.shape, self.layout = array, shape, layout
+        self.mask, self.hidden = mask, hidden
         self.size = array.size // count
         self.depth = 1 if count == 1 else layout.depth
         self.dtype = KERNEL_DTYPES.get(stored.char, FLOAT64)
@@ -212,14 +213,29 @@ class Pixels:
         """
         if stop - start <= _MOST_AT_ONCE and (block := self.in_place()):
             values, keep = block
-            if stop - start == self.size:  # Not slicing saves microseconds in the commonest case.
-                return ((start, stop, values, keep),)
             return ((start, stop, values[start:stop], keep[start:stop]),)
         step, flat = self.step, self._flat
         if flat is not None and self._grey is None and (self._bits is not None or flat.strides[0] <= 4):
             step = _IN_PLACE_STEP
         spans = ((at, min(at + step, stop)) for at in range(start, stop, step))
         return ((*span, *self.block(*span)) for span in spans)
+
+    def one_block(self, cost: float) -> Block | None:
+        """The block that is `in_place`, unless work of `cost` nanoseconds a pixel should be sliced."""
+        if self.array.size > _MOST_AT_ONCE or worth_sharing(self.size, cost):
+            return None
+        return self.in_place()
+
+    def map_blocks(self, job: Callable[[np.ndarray, np.ndarray], Result], cost: float) -> list[Result]:
+        """``job(values, keep)`` of all the `blocks`, shared among threads. `cost` is nanoseconds a pixel."""
+        if block := self.one_block(cost):
+            return [job(*block)]
+
+        def of_slice(start: int, stop: int) -> list[Result]:
+            return [job(values, keep) for _, _, values, keep in self.blocks(start, stop)]
+
+        parts = share_out(of_slice, self.size, cost, _MOST_AT_ONCE // self.layout.count)
+        return [each for part in parts for each in part]
 
     @property
     def step(self) -> int:
@@ -337,11 +353,8 @@ class Pixels:
         return read_only(grey[:, None])
 
     def _scan(self) -> tuple[float, float, bool]:
-        def job(start: int, stop: int) -> list[tuple[float, float, bool]]:
-            return [value_range(values, keep, self.depth) for _, _, values, keep in self.blocks(start, stop)]
-
-        parts = share_out(job, self.size, 0.1 * self.layout.count, _MOST_AT_ONCE // self.layout.count)
-        found = [each for part in parts for each in part]
+        cost = 0.1 * self.layout.count
+        found = self.map_blocks(lambda values, keep: value_range(values, keep, self.depth), cost)
         if len(found) == 1:
             return found[0]
         lows, highs, finite = zip((math.inf, -math.inf, True), *found, strict=True)

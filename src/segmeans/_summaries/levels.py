@@ -14,7 +14,7 @@ from .._kernels.summaries.histogram import count_bytes, count_words, fold_words,
 from .._kernels.summaries.levels import join_levels, quantile_spreads
 from .._kernels.summaries.levels_present import mark_levels
 from .._pixels import Pixels, read_only
-from .._threads import even_step, over_slices, share_out
+from .._threads import even_step, over_slices
 
 _BINS = 1 << 16  # The grid has at least this many bins, and at most a sixteenth more.
 _MOST_LEVELS = 1 << 18
@@ -97,11 +97,13 @@ def add_levels(a: Levels, b: Levels) -> Levels:
 
 
 def _count_bytes(pixels: Pixels) -> Levels:
-    def job(start: int, stop: int) -> np.ndarray:
-        parts = [count_bytes(values, keep) for _, _, values, keep in pixels.blocks(start, stop)]
-        return functools.reduce(np.add, parts or [np.zeros(256, np.int64)])
-
-    return Levels(*occupied(functools.reduce(np.add, share_out(job, pixels.size, 0.3)), 0))
+    parts = pixels.map_blocks(count_bytes, 0.3)
+    if len(parts) == 1:
+        return Levels(*parts[0])
+    histogram = np.zeros(256, np.int64)
+    for values, counts in parts:
+        histogram[values.astype(np.intp)] += counts
+    return Levels(*occupied(histogram, 0))
 
 
 def _count_words(pixels: Pixels) -> Levels:

@@ -9,6 +9,8 @@ import numpy as np
 
 from .._pixels import as_array, read_only
 
+_REALS = float, int, numbers.Real  # The first two are many times quicker to test for.
+
 
 def or_zero(value: Any) -> Any:
     """OpenCV reads None as 0."""
@@ -16,7 +18,7 @@ def or_zero(value: Any) -> Any:
 
 
 def number(name: str, value: Any) -> float:
-    if not isinstance(value, float | int | numbers.Real) or math.isnan(value):
+    if not isinstance(value, _REALS) or math.isnan(value):
         raise ValueError(f"{name} is {value!r}; pass a number")
     return float(value)
 
@@ -31,8 +33,9 @@ def output(name: str, given: Any, dtype: Any, shapes: tuple[tuple[int, ...], ...
 
 
 def image_output(dst: Any, src: Any, image: np.ndarray) -> np.ndarray:
-    shapes = (image.shape,) if dst is None else (image.shape, np.shape(src), (*image.shape, 1))
-    return output("dst", dst, image.dtype, shapes)
+    if dst is None:
+        return np.empty(image.shape, image.dtype)
+    return output("dst", dst, image.dtype, (image.shape, np.shape(src), (*image.shape, 1)))
 
 
 def read_mask(mask: np.ndarray, image: np.ndarray) -> np.ndarray:
@@ -48,15 +51,17 @@ def read_mask(mask: np.ndarray, image: np.ndarray) -> np.ndarray:
 def read_image(src: Any) -> np.ndarray:
     """A contiguous array in native byte order, in the shape that OpenCV gives back."""
     image = as_array("src", src)
-    if image.dtype.char not in "BHhfd":
-        raise TypeError(f"src has dtype {image.dtype}; pass uint8, uint16, int16, float32 or float64")
+    dtype = image.dtype
+    if dtype.char not in "BHhfd":
+        raise TypeError(f"src has dtype {dtype}; pass uint8, uint16, int16, float32 or float64")
     if image.ndim < 2:
         image = image.reshape(1, -1)
-    elif image.shape[2:] == (1,):
+    elif image.ndim == 3 and image.shape[2] == 1:
         image = image[..., 0]
-    if image.flags.c_contiguous and image.flags.aligned and image.dtype.isnative:
+    flags = image.flags
+    if flags.c_contiguous and flags.aligned and dtype.isnative:
         return image
-    return image.astype(image.dtype.char, order="C")
+    return image.astype(dtype.char, order="C")
 
 
 def read_rows(data: Any) -> np.ndarray:

@@ -12,6 +12,7 @@ from typing import Any, ParamSpec, TypeVar
 import numpy as np
 
 from .._arguments import whole_number
+from .._cluster.threshold_rules import triangle_of_bytes
 from .._pixels import as_array, read_only
 from .._threads import MOST_THREADS, set_threads
 from . import _components, _cv2_peer, _cv2_threshold, _windows
@@ -75,8 +76,10 @@ def _raises_error(function: Callable[_Arguments, _Result]) -> Callable[_Argument
     def wrapper(*args: _Arguments.args, **kwargs: _Arguments.kwargs) -> _Result:
         try:
             opencv = sys.modules.get("cv2")  # Whoever has a UMat has imported OpenCV.
-            if getattr(opencv, "UMat", None) in list(map(type, (*args, *kwargs.values()))):
-                return call_with_umats(opencv, function, args, kwargs)
+            umat = getattr(opencv, "UMat", None)
+            for argument in (*args, *kwargs.values()) if kwargs else args:
+                if type(argument) is umat:
+                    return call_with_umats(opencv, function, args, kwargs)
             return function(*args, **kwargs)
         except (TypeError, ValueError) as problem:
             error = _cv2_peer.argument_error(str(problem), function.__name__)
@@ -311,11 +314,12 @@ def _threshold(
             f"type is {flags}; pass one of THRESH_BINARY to THRESH_TOZERO_INV (0 to 4), plus at most one of "
             "THRESH_OTSU (8) and THRESH_TRIANGLE (16), plus THRESH_DRYRUN (128) if wanted"
         )
-    values = read_only(image.reshape(-1))
+    values = read_only(image.ravel())
     keep = None if mask is None else read_mask(mask, image)
     if automatic:
         thresh = _choose_threshold(image, values, keep, automatic)
-    thresh = _cv2_threshold.round_threshold(thresh, image.dtype)
+    else:
+        thresh = _cv2_threshold.round_threshold(thresh, image.dtype)
     if flags & THRESH_DRYRUN:
         return thresh, dst
     out = image_output(dst, src, image)
@@ -328,7 +332,7 @@ def _threshold(
         out.flags.carray and (not np.may_share_memory(out, image) or out.ctypes.data == image.ctypes.data)
     )
     result = np.asarray(out) if direct else np.array(out, order="C")
-    _cv2_threshold.apply(values, keep, thresh, maxval, kind, result.reshape(-1))
+    _cv2_threshold.apply(values, keep, thresh, maxval, kind, result.ravel())
     if not direct:
         out[...] = result
     return thresh, out
@@ -336,9 +340,9 @@ def _threshold(
 
 def _choose_threshold(image: np.ndarray, values: np.ndarray, keep: np.ndarray | None, flag: int) -> float:
     if flag == THRESH_OTSU and image.ndim == 2 and image.dtype.kind == "u":
-        return _cv2_threshold.otsu(values, keep)
+        return _cv2_threshold.otsu(_cv2_threshold.count(values, keep))
     if flag == THRESH_TRIANGLE and image.ndim == 2 and image.dtype == np.uint8:
-        return _cv2_threshold.triangle(values, keep)
+        return float(triangle_of_bytes(_cv2_threshold.count(values, keep)))
     wanted = "uint8 or uint16 for THRESH_OTSU" if flag == THRESH_OTSU else "uint8 for THRESH_TRIANGLE"
     raise ValueError(
         f"src has shape {image.shape} and dtype {image.dtype}; pass one channel of {wanted}, "

@@ -10,7 +10,7 @@ import numpy as np
 
 from .._arguments import real_number, whole_number
 from .._cluster import threshold_rules
-from .._cluster.exact import optimal_edges
+from .._cluster.exact import optimal_classes
 from .._pixels import as_array, is_dask
 from .._summaries.levels import Levels
 from . import _components, _regionprops, _windows
@@ -329,4 +329,5 @@ def _occupied_bins(image: Any, nbins: Any, hist: Any, fewest: int = 1) -> Histog
 
 
 def _optimal_thresholds(histogram: Histogram, classes: int) -> np.ndarray:
-    return histogram.centers[optimal_edges(histogram.levels, classes)[1:-1] - 1]
+    edges, _ = optimal_classes(histogram.levels, classes)
+    return histogram.centers[edges[1:-1] - 1]

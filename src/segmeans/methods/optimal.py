@@ -7,8 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from .._cluster.exact import optimal_centers
+from .._kernels.summaries.levels import midpoints
 from .._model import Classifier, Labelled, Source
 from .._model.explained import explained_by_thresholds
+from .._model.rules.thresholds import Thresholds, label_grey
 from .._pixels import Pixels
 from .._summaries.levels import Levels, add_levels, count_levels
 from .base import Method
@@ -32,7 +34,15 @@ class Optimal(Method):
         return Classifier.of("optimal", k, source, optimal_centers(summary, k))
 
     def segment(self, pixels: Pixels, k: int, source: Source, labels: np.ndarray) -> Labelled:
-        return super().segment(source.grey(pixels, labels), k, source, labels)
+        grey = source.grey(pixels, labels)
+        levels = count_levels(grey, k)
+        centers = optimal_centers(levels, k)
+        if not centers.size:
+            return super().segment(grey, k, source, labels)
+        thresholds = midpoints(centers)
+        classifier = Classifier("optimal", k, source, centers, Thresholds(thresholds))
+        explained = functools.partial(explained_by_thresholds, levels, thresholds)
+        return Labelled(classifier, label_grey(grey, thresholds, labels), explained)
 
     def explain(self, summary: Levels, classifier: Classifier) -> Callable[[], float] | None:
         thresholds = classifier.rule.thresholds

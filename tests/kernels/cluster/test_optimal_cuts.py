@@ -15,10 +15,11 @@ from tests.reference.cluster import optimal_cuts as twin
 def test_cuts_equal_brute_force_with_ties_to_the_lowest(rng, size, k):
     values, counts = weighted_levels(rng, size, 13)
     k = min(k, size)
-    weights, sums, total = optimal_cuts.prefix_sums(values, counts)
-    assert optimal_cuts.best_edges(weights, sums, k, optimal_cuts.TIE * total)[0].tolist() == twin.best_edges(
-        values, counts, k
-    )
+    edges, centers = np.empty(k + 1, np.int64), np.empty((k, 1))
+    optimal_cuts.best_classes(values, counts, edges, centers)
+    assert edges.tolist() == twin.best_edges(values, counts, k)
+    sums, sizes = (np.add.reduceat(each, edges[:-1]) for each in (values * counts, counts))
+    assert_array_equal(centers[:, 0], sums / sizes)
 
 
 @given(rngs, st.integers(30, 300), st.integers(2, 25), st.booleans())
@@ -26,11 +27,11 @@ def test_cuts_of_many_levels_with_and_without_a_table(rng, size, k, evenly):
     values, counts = (
         (np.arange(size) * 1.0, np.ones(size, "i8")) if evenly else weighted_levels(rng, size, 3000)
     )
-    edges = exact.optimal_edges(Levels(values, counts), k)
+    edges = exact.optimal_classes(Levels(values, counts), k)[0]
     assert_allclose(float(twin.error(values, counts, edges)), twin.least_error(values, counts, k), atol=1e-4)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(exact, "_MOST_STATES", 0)
-        assert_array_equal(exact.optimal_edges(Levels(values, counts), k), edges)
+        assert_array_equal(exact.optimal_classes(Levels(values, counts), k)[0], edges)
 
 
 @given(
@@ -39,7 +40,7 @@ def test_cuts_of_many_levels_with_and_without_a_table(rng, size, k, evenly):
 def test_outliers_at_any_scale_hide_no_detail(rng, outliers, unit):
     values = np.sort(np.concatenate((rng.random(7) * unit, outliers)))
     counts, k = rng.integers(1, 10**6, values.size), len(outliers) + 3
-    assert exact.optimal_edges(Levels(values, counts), k).tolist() == twin.best_edges(values, counts, k)
+    assert exact.optimal_classes(Levels(values, counts), k)[0].tolist() == twin.best_edges(values, counts, k)
 
 
 @given(rngs, st.integers(4, 9), st.integers(1, 4))

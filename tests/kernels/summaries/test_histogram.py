@@ -1,17 +1,29 @@
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from segmeans._kernels.summaries import histogram
+from segmeans._pixels import EVERY_PIXEL, read_only
 from tests.kernels.blocks import block, rngs
 from tests.reference.summaries import histogram as twin
 
 
 @given(rngs, st.booleans())
 def test_count_bytes(rng, large):
-    values, keep = block(rng, "u1", size=65536 + int(rng.integers(300)) if large else None)
-    found = histogram.occupied(histogram.count_bytes(values, keep), 0)
+    values, keep = block(
+        rng, "u1", size=int(rng.choice([2**15, 2**18])) + int(rng.integers(300)) if large else None
+    )
+    found = histogram.count_bytes(values, keep)
     assert tuple(part.tolist() for part in found) == twin.histogram(values, keep)
+
+
+@pytest.mark.parametrize("pattern", [[7, 200], [200, 7, 7, 7], [0] * 63 + [255]])
+@pytest.mark.parametrize("size", [511 * 256, 512 * 256, 1 << 20])
+def test_one_pair_may_outnumber_its_counter(pattern, size):
+    values = read_only(np.resize(np.uint8(pattern), (size, 1)))
+    found = histogram.count_bytes(values, EVERY_PIXEL)
+    assert tuple(part.tolist() for part in found) == twin.histogram(values, EVERY_PIXEL)
 
 
 @pytest.mark.parametrize(("dtype", "lowest"), [("u2", 0), ("i2", -32768)])

@@ -7,11 +7,13 @@ With prefix sums W of the weights and S of the centred, weighted levels, the cla
 import numpy as np
 
 from ..runtime.arrays import empty, zeros
-from ..runtime.compile import helper, kernel, routine
+from ..runtime.compile import helper, kernel, pasted, routine
 from ..runtime.vector import greatest, iota, least, load, maximum, splat, where
+from ..summaries.levels import run_means
 
 PAD = 8  # W and S have this many numbers after their last, so that a vector can be loaded anywhere.
 TIE = 2.0**-50  # Gains that differ by less than this share of the total are equal within rounding.
+TRUSTED = 1e-7  # An error below this share of the total sum of squares may be lost in its rounding.
 
 
 @kernel
@@ -131,3 +133,22 @@ def best_edges(weights: np.ndarray, sums: np.ndarray, k: int, tie: float) -> tup
     for classes in range(k - 1, 1, -1):
         edges[classes - 1] = starts[classes % starts.shape[0], edges[classes]]
     return edges, gain
+
+
+_prefix_sums, _best_edges, _run_means = map(pasted, (prefix_sums, best_edges, run_means))
+
+
+@kernel
+def best_classes(levels: np.ndarray, counts: np.ndarray, edges: np.ndarray, centers: np.ndarray) -> bool:
+    """Fill the k + 1 `edges` and (k, 1) `centers` of the best classes, and return whether to trust them.
+
+    This is one kernel because, for 8-bit levels, separate calls take longer than the work.
+    """
+    weights, sums, total = _prefix_sums(levels, counts)
+    found, gain = _best_edges(weights, sums, len(centers), TIE * total)
+    means = _run_means(levels, counts, found)
+    for at in range(edges.size):
+        edges[at] = found[at]
+    for at in range(len(centers)):
+        centers[at, 0] = means[at, 0]
+    return total - gain > TRUSTED * total

@@ -6,7 +6,7 @@ Every table has room for any value, so no index depends on a range that an earli
 import numpy as np
 
 from ..runtime.arrays import empty, zeros
-from ..runtime.compile import helper, kernel
+from ..runtime.compile import helper, kernel, pasted
 from ..runtime.vector import (
     Vector,
     bits,
@@ -22,8 +22,9 @@ from ..runtime.vector import (
     where,
 )
 
-_PAIRS_FROM = 1 << 16  # With fewer pixels, clearing and folding the table of pairs costs more than it saves.
+_PAIRS_FROM = 1 << 15  # With fewer pixels, clearing and folding the table of pairs costs more than it saves.
 _TILE = 256  # Pixels that vector code prepares before scalar code counts them.
+_TILES_A_FOLD = 511  # Their pairs cannot overflow 16 bits.
 
 
 @helper
@@ -42,9 +43,28 @@ def _count_four(shorts: np.uint64, even: np.ndarray, odd: np.ndarray) -> None:
 
 
 @helper
-def _count_pairs(values: np.ndarray, at: int, pairs: np.ndarray) -> None:
-    for lane in range(0, 64, 8):
-        _count_four(total(view(load(values, at + lane, 8), np.uint64)), pairs, pairs)
+def _count_pairs(tile: np.ndarray, pairs: np.ndarray) -> None:
+    """Count a tile's pairs of neighbours. Its four quarters take turns."""
+    for at in range(0, 64, 4):
+        for pair in (0, 2):
+            for quarter in (0, 64, 128, 192):
+                pairs[total(view(load(tile, at + pair + quarter, 2), np.uint16))] += np.uint16(1)
+
+
+@helper
+def _fold_pairs(pairs: np.ndarray, folded: np.ndarray, counts: np.ndarray) -> None:
+    """Add the pairs that were counted since the last fold, fewer than 2¹⁶, to the counts of their levels.
+
+    `pairs` is never cleared, and wraps around. `folded` holds its sums by row and by column at the last fold.
+    """
+    rows, columns = folded[0], splat(0, np.uint16, 256)
+    for row in range(256):
+        some = load(pairs, 256 * row, 256)
+        columns = columns + some
+        counts[row] += np.uint16(total(some) - rows[row])
+        rows[row] = total(some)
+    store(counts, 0, load(counts, 0, 256) + cast(columns - load(folded, 256, 256), np.int64))
+    store(folded, 256, columns)
 
 
 @helper
@@ -77,40 +97,82 @@ def _count_or_set_aside(
 
 
 @kernel
-def count_bytes(values: np.ndarray, keep: np.ndarray) -> np.ndarray:
-    """The 256 counts of uint8 values."""
-    count, counts = values.shape[0], zeros(256, np.int64)
-    body = count - count % 64 if count >= _PAIRS_FROM else 0
-    if body:
-        # Counting pairs of neighbours halves the increments. Neighbours are alike, so the pairs that occur
-        # take up few cache lines.
-        pairs, aside = zeros(65536, np.uint32), empty(_TILE, np.uint8)
-        for start in range(0, body, _TILE):
-            waiting = 0
-            for at in range(start, min(start + _TILE, body), 64):
-                more = _count_or_set_aside(values, keep, at, counts, aside, waiting)
-                if more < 0:
-                    _count_pairs(values, at, pairs)
-                else:
-                    waiting += more
-            for at in range(0, waiting, 64):
-                _count_pairs(aside, at, pairs)
-        columns = splat(0, np.uint32, 256)
-        for row in range(256):
-            columns = columns + load(pairs, 256 * row, 256)
-            counts[row] += total(load(pairs, 256 * row, 256))
-        store(counts, 0, load(counts, 0, 256) + cast(columns, np.int64))
-    tables = zeros((4, 256), np.uint32)
+def occupied(histogram: np.ndarray, low: int) -> tuple[np.ndarray, np.ndarray]:
+    """The levels present, as float64, and their counts. `histogram[0]` counts the level `low`."""
+    levels, counts = empty(histogram.size + 8, np.float64), empty(histogram.size + 8, np.int64)
+    size, body = 0, histogram.size - histogram.size % 8
+    for at in range(0, body, 8):
+        some = load(histogram, at, 8)
+        store_chosen(levels, size, cast(iota(8) + at, np.float64) + low, some != 0)
+        store_chosen(counts, size, some, some != 0)
+        size += count_bits(bits(some != 0))
+    for at in range(body, histogram.size):
+        levels[size], counts[size] = low + at, histogram[at]
+        size += histogram[at] != 0
+    return levels[:size], counts[:size]
+
+
+_occupied = pasted(occupied)
+
+
+@helper
+def _count_by_pairs(
+    values: np.ndarray, keep: np.ndarray, body: int, scratch: tuple[np.ndarray, ...], counts: np.ndarray
+) -> None:
+    """Count the first `body` pixels, a multiple of 256.
+
+    Counting pairs of neighbours halves the increments. Neighbours are alike, so the pairs that occur take up
+    few cache lines. But additions to one counter wait in line, so a tile is filled from four distant places.
+    """
+    pairs, folded, tile = scratch
+    waiting = tiles = 0
+    for first in range(0, body // 4, 64):
+        for quarter in range(4):
+            at = first + quarter * (body // 4)
+            more = _count_or_set_aside(values, keep, at, counts, tile, waiting)
+            if more < 0:
+                store(tile, waiting, load(values, at, 64))
+            waiting += 64 if more else 0
+            if waiting == _TILE:
+                _count_pairs(tile, pairs)
+                waiting, tiles = 0, tiles + 1
+        if tiles == _TILES_A_FOLD:
+            _fold_pairs(pairs, folded, counts)
+            tiles = 0
+    for at in range(waiting):
+        counts[tile[at]] += 1
+    if tiles:
+        _fold_pairs(pairs, folded, counts)
+
+
+@helper
+def _count_singly(
+    values: np.ndarray, keep: np.ndarray, start: int, tables: np.ndarray, counts: np.ndarray
+) -> None:
+    """Count the pixels from `start` on, a multiple of four. Four tables of zeros take turns."""
+    count = values.shape[0]
     if keep.size == 0:
-        for at in range(np.uint64(body), np.uint64(count - count % 4), np.uint64(4)):
+        for at in range(np.uint64(start), np.uint64(count - count % 4), np.uint64(4)):
             for lane in range(4):
                 tables[lane, values[np.uint64(at) + np.uint64(lane), 0]] += np.uint32(1)
-        body = count - count % 4
-    for at in range(np.uint64(body), np.uint64(count)):
+        start = count - count % 4
+    for at in range(np.uint64(start), np.uint64(count)):
         tables[at & np.uint64(3), values[at, 0]] += np.uint32(keep.size == 0 or keep[at] != 0)
     for level in range(256):
         counts[level] += tables[0, level] + tables[1, level] + tables[2, level] + tables[3, level]
-    return counts
+
+
+@kernel
+def count_bytes(values: np.ndarray, keep: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The levels present among uint8 values, and their counts, as from `occupied`."""
+    count, counts = values.shape[0], zeros(256, np.int64)
+    body = count - count % 256 if count >= _PAIRS_FROM else 0
+    if body:
+        scratch = zeros(65536, np.uint16), zeros((2, 256), np.uint16), empty(_TILE, np.uint8)
+        _count_by_pairs(values, keep, body, scratch, counts)
+    if body < count:
+        _count_singly(values, keep, body, zeros((4, 256), np.uint32), counts)
+    return _occupied(counts, 0)
 
 
 def new_word_tables(pixels: int) -> np.ndarray:
@@ -160,19 +222,3 @@ def fold_words(tables: np.ndarray, lowest: int) -> tuple[np.ndarray, int]:
     for level in range(start, stop, 32):
         store(counts, level - start, _word_counts(tables, level))
     return counts, start
-
-
-@kernel
-def occupied(histogram: np.ndarray, low: int) -> tuple[np.ndarray, np.ndarray]:
-    """The levels present, as float64, and their counts. `histogram[0]` counts the level `low`."""
-    levels, counts = empty(histogram.size + 8, np.float64), empty(histogram.size + 8, np.int64)
-    size, body = 0, histogram.size - histogram.size % 8
-    for at in range(0, body, 8):
-        some = load(histogram, at, 8)
-        store_chosen(levels, size, cast(iota(8) + at, np.float64) + low, some != 0)
-        store_chosen(counts, size, some, some != 0)
-        size += count_bits(bits(some != 0))
-    for at in range(body, histogram.size):
-        levels[size], counts[size] = low + at, histogram[at]
-        size += histogram[at] != 0
-    return levels[:size], counts[:size]

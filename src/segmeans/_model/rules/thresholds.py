@@ -1,6 +1,5 @@
 """Labels from a grey value and the thresholds between classes."""
 
-import functools
 from typing import Any, Self
 
 import numpy as np
@@ -61,24 +60,20 @@ def label_grey(
 
     An interval's label is its number, or else its entry in `names`, which has the labels' dtype.
     """
-    size, cost = pixels.size, 0.025 * pixels.dtype.itemsize + 0.01 * min(thresholds.size, 64)
-    if size * cost < 100_000:  # Too quick for threads, so save the microseconds of sharing it out.
-        return _label_slice(pixels, thresholds, names, labels, 0, size)
-    first, *rest = share_out(functools.partial(_label_slice, pixels, thresholds, names, labels), size, cost)
-    return sum(rest, first)
+    size, cuts, dtype = pixels.size, thresholds.size, pixels.dtype
+    lowest, highest = _RANGES[dtype.char]
+    kernel = classify_by_table if cuts > FEW_FOR_INTEGERS and highest < 2**16 else classify
+    cost = 0.025 * dtype.itemsize + 0.01 * (cuts if cuts < 64 else 64)
+    counts = np.zeros(cuts + 1, np.int64)
+    if block := pixels.one_block(cost):
+        values, keep = block
+        kernel(values, keep, thresholds, names, lowest, highest, labels, counts)
+        return counts
 
+    def job(start: int, stop: int) -> np.ndarray:
+        counts = np.zeros(cuts + 1, np.int64)
+        for at, end, values, keep in pixels.blocks(start, stop):
+            kernel(values, keep, thresholds, names, lowest, highest, labels[at:end], counts)
+        return counts
 
-def _label_slice(
-    pixels: Pixels,
-    thresholds: np.ndarray,
-    names: np.ndarray | None,
-    labels: np.ndarray,
-    start: int,
-    stop: int,
-) -> np.ndarray:
-    lowest, highest = _RANGES[pixels.dtype.char]
-    kernel = classify_by_table if thresholds.size > FEW_FOR_INTEGERS and highest < 2**16 else classify
-    counts = np.zeros(thresholds.size + 1, np.int64)
-    for at, end, values, keep in pixels.blocks(start, stop):
-        kernel(values, keep, thresholds, names, lowest, highest, labels[at:end], counts)
-    return counts
+    return sum(share_out(job, size, cost), counts)
