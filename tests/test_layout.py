@@ -9,22 +9,20 @@ import segmeans
 PACKAGE = Path(segmeans.__file__).parent
 LAYERS = [
     *("_kernels", "_arguments", "_cores", "_threads"),
-    *("_pixels", "_rehearsal", "features", "_summaries", "_cluster"),
+    *("_pixels", "_dask", "_rehearsal", "features", "_summaries", "_cluster"),
     *(
         "_drawing",
         "_objects",
         "_model",
         "methods",
+        "_lazy_fit",
         "_segment",
-        "_dask",
         "_video",
         "_foreground",
         "_learn",
     ),
     *("_regions", "metrics", "_memory", "compat", "_warm_up", "cli", "__main__"),
 ]
-# Dask is optional, so each public function that takes its arrays enters `_dask` once it has met one.
-DEFERRED = {("_model.model", "_dask"), ("_segment", "_dask")}
 
 
 def name_of(path):
@@ -48,11 +46,7 @@ def imports(node, path):
 
 
 GRAPH = {
-    name: {
-        found
-        for found in imports(ast.parse(path.read_bytes()), path)
-        if found and (name, found) not in DEFERRED
-    }
+    name: {found for found in imports(ast.parse(path.read_bytes()), path) if found}
     for name, path in MODULES.items()
 }
 
@@ -70,9 +64,11 @@ def test_there_is_no_circle():
     graphlib.TopologicalSorter(GRAPH).prepare()
 
 
-def test_only_their_own_folders_know_of_numba_and_dask():
+def test_only_their_own_modules_know_of_numba_and_dask():
     for name, path in MODULES.items():
         for node in ast.walk(ast.parse(path.read_bytes())):
             if isinstance(node, ast.Import | ast.ImportFrom) and not getattr(node, "level", 0):
                 library = (getattr(node, "module", None) or node.names[0].name).partition(".")[0]
-                assert name.startswith({"numba": "_kernels", "dask": "_dask"}.get(library, "")), name
+                assert library != "numba" or name.startswith("_kernels"), name
+                if library in ("dask", "distributed"):
+                    assert name.startswith("_dask") or "lazy" in name, name

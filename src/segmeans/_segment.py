@@ -61,7 +61,7 @@ def segment(
     """
     k = whole_number("k", k, 1, MAX_CLASSES)
     if type(image) is not np.ndarray and is_dask(image):
-        from ._dask import segment_blocks
+        from ._lazy_fit import segment_blocks
 
         return segment_blocks(image, k, method, (mask, nodata, channel_axis, channels), out)
     pixels = read_pixels(image, mask, nodata, channel_axis, channels)
@@ -102,7 +102,8 @@ def fit(
     for number, image in enumerate(_each(images)):
         options = (mask, nodata, channel_axis, channels, source and source.layout)
         if is_dask(image):
-            from ._dask import find_source, fit_blocks, read_blocks, summarise_blocks
+            from ._dask import read_blocks
+            from ._lazy_fit import find_source, fit_blocks, summarise_blocks
 
             blocks = read_blocks(image, *options).settled()
             layout = blocks.layout

@@ -1,5 +1,5 @@
-"""All that imports Dask. It is optional, so each public function imports this only for a Dask image."""
+"""Jobs over the blocks of Dask arrays. Dask is optional, so this is imported only for such an array."""
 
-from .blocks import read_blocks
-from .fitting import find_source, fit_blocks, segment_blocks, summarise_blocks
-from .labelling import apply_lazily
+from .blocks import Blocks, read_blocks, refuse_out
+from .on_demand import on_demand
+from .tiling import PerBlock, Place, Tiling

@@ -12,10 +12,9 @@ from .._pixels.arrays import as_mask, check_dtype
 from .._pixels.left_out import opaque_for
 from .._pixels.reading import check_mask_shape, settle_layout
 from .on_demand import on_demand
-from .sums import boxed, one_each, tree_sum
+from .tiling import Place, Tiling
 
 Part = TypeVar("Part")
-Inside = tuple[slice, ...]  # The part of a block that is its own, not its neighbours'.
 
 
 class Blocks(NamedTuple):
@@ -34,21 +33,22 @@ class Blocks(NamedTuple):
         layout = _with_alpha(self.layout, True, self.alpha.compute(), self.array.dtype)
         return Blocks(self.array, self.mask, layout)
 
-    def on_grid(self, grid: int, halo: int) -> "Blocks":
-        """In blocks that start at multiples of `grid` in the last two axes, and are at least `halo` wide."""
-        chunks = list(self.array.chunks)
-        for axis in range(len(chunks) - 1)[-2:]:
-            length, cuts = sum(chunks[axis]), [0]
-            for cut in np.cumsum(chunks[axis]) // grid * grid:
-                if cuts[-1] + halo <= cut <= length - halo:
-                    cuts.append(cut)
-            chunks[axis] = tuple(np.diff([*cuts, length]).tolist())
-        mask = None if self.mask is None else self.mask.rechunk((*chunks[:-1], -1))
-        return self._replace(array=self.array.rechunk(tuple(chunks)), mask=mask)
+    def tiling(self, halo: int = 0, grid: int = 1) -> Tiling:
+        """The image's blocks. In the last two axes, they have a halo and start at multiples of `grid`."""
+        chunks = self.array.chunks[:-1]
+        in_plane = np.arange(len(chunks)) >= len(chunks) - 2
+        return Tiling.near(chunks, halo * in_plane, np.where(in_plane, grid, 1))
+
+    def reading(self, tiling: Tiling) -> tuple[Any, ...]:
+        """The arguments from which `with_pixels` reads each block of a tiling."""
+        mask = None if self.mask is None else tiling.cut(self.mask)
+        alpha = None if self.alpha is None else on_demand(self.alpha)
+        return tiling.cut(self.array), mask, alpha, self.layout, self.guessed
 
     def sum(self, job: Callable[..., Part], add: Callable[[Part, Part], Part], *shared: Any) -> Any:
-        """The lazy sum of ``job(pixels, *shared)`` over the blocks. For `shared`, see `map`."""
-        return self._sum(functools.partial(_on_block, job), add, 0, *shared)
+        """The lazy sum of ``job(pixels, *shared)`` over the blocks. `shared` are arguments as in `Tiling`."""
+        tiling, on_block = self.tiling(), functools.partial(_on_block, job)
+        return tiling.sum(with_pixels(on_block), add, *self.reading(tiling), *shared)
 
     def sum_with_halo(
         self, job: Callable[[Pixels, Pixels], Part], add: Callable[[Part, Part], Part], halo: int
@@ -57,43 +57,25 @@ class Blocks(NamedTuple):
 
         `pixels` has `halo` more from beyond each edge of the block. `own` is the same with those left out.
         """
-        return self._sum(functools.partial(_on_part, job), add, halo)
+        tiling, on_part = self.tiling(halo), functools.partial(_on_part, job)
+        return tiling.sum(with_pixels(on_part), add, *self.reading(tiling))
 
-    def _sum(
-        self, job: Callable[..., Part], add: Callable[[Part, Part], Part], halo: int, *shared: Any
-    ) -> Any:
-        counts = self.array.numblocks[:-1]
-        part = functools.partial(boxed, job, len(counts))
-        return tree_sum(self._map(part, halo, one_each(counts), object, *shared), add)
+    def map(self, job: Callable[..., np.ndarray], dtype: Any, tiling: Tiling, *shared: Any) -> Any:
+        """The lazy array, in the image's chunks, of ``job(place, pixels, *shared)`` on a tiling's blocks."""
+        mapped = tiling.map(with_pixels(job), dtype, *self.reading(tiling), *shared)
+        return mapped.rechunk(self.array.chunks[:-1])
 
-    def map(self, job: Callable[..., np.ndarray], dtype: Any, halo: int, *shared: Any) -> Any:
-        """The lazy array whose blocks are ``job(pixels, inside, *shared)``.
 
-        Each of `shared` is a value, lazy or not, or a Dask array whose blocks go with the image's.
-        """
-        return self._map(job, halo, self.array.chunks[:-1], dtype, *shared)
-
-    def _map(self, job: Callable[..., Any], halo: int, chunks: Any, dtype: Any, *shared: Any) -> Any:
-        axes = self.array.ndim - 1
-        arrays = [self.array, self.mask]
-        # Blocks overlap by the halo along the last two axes.
-        depths = [halo if axis >= axes - 2 and self.array.numblocks[axis] > 1 else 0 for axis in range(axes)]
-        if any(depths):
-            depth = dict(enumerate([*depths, 0]))
-            arrays = [None if a is None else da.overlap.overlap(a, depth, "none") for a in arrays]
-        run = _Run(job, self.layout, self.guessed, depths, self.array.numblocks)
-        meta = np.empty((0,) * axes, dtype)
-        alpha = None if self.alpha is None else on_demand(self.alpha)
-        return da.map_blocks(
-            run, *arrays, alpha, *shared, drop_axis=axes, chunks=chunks, meta=meta, token="segmeans"
-        )
+def with_pixels(job: Callable[..., Part]) -> Callable[..., Part]:
+    """For a `Tiling`: takes `Blocks.reading` and `shared`, and calls ``job(place, pixels, *shared)``."""
+    return functools.partial(_read_and_run, job)
 
 
 def read_blocks(
     image: Any, mask: Any, nodata: Any, channel_axis: Any, channels: Any, defaults: Layout | None = None
 ) -> Blocks:
     """Check a Dask image and its options, as `read_pixels` does, without reading any of it."""
-    array = _known("image", image)
+    array = known_array("image", image)
     stand_in = np.broadcast_to(np.ones((), array.dtype), array.shape)
     layout = settle_layout(stand_in, nodata, channel_axis, channels, defaults)
     layout = layout._replace(declared=declared_nodata(image))
@@ -110,11 +92,12 @@ def read_blocks(
     return Blocks(array, mask, layout, alpha, channels is None and not (defaults and defaults.alpha))
 
 
-def _on_block(job: Callable[..., Part], pixels: Pixels, inside: Inside, *shared: Any) -> Part:
+def _on_block(job: Callable[..., Part], place: Place, pixels: Pixels, *shared: Any) -> Part:
     return job(pixels, *shared)
 
 
-def _on_part(job: Callable[..., Part], pixels: Pixels, inside: Inside) -> Part:
+def _on_part(job: Callable[..., Part], place: Place, pixels: Pixels) -> Part:
+    inside = place.inside
     if all(span == slice(0, length) for span, length in zip(inside, pixels.shape, strict=False)):
         return job(pixels, pixels)
     mask = np.zeros(pixels.shape, bool)
@@ -127,7 +110,8 @@ def refuse_out(out: Any) -> None:
         raise TypeError("out is set, but a Dask image gives a lazy result; store that, as with .to_zarr()")
 
 
-def _known(name: str, value: Any) -> Any:
+def known_array(name: str, value: Any) -> Any:
+    """A Dask array of real numbers whose blocks have known sizes."""
     array = value if isinstance(value, da.Array) else getattr(value, "data", value)  # Out of an xarray.
     if not isinstance(array, da.Array):
         raise TypeError(f"{name} is a {type(value).__name__}; pass an array")
@@ -141,7 +125,7 @@ def _known(name: str, value: Any) -> Any:
 def _lazy_mask(mask: Any) -> Any:
     """With plain blocks, since broadcasting would uncover the masked entries of a `numpy.ma` one."""
     if is_dask(mask):
-        return da.ma.filled(_known("mask", mask), 0)
+        return da.ma.filled(known_array("mask", mask), 0)
     return da.from_array(as_mask(mask))
 
 
@@ -168,23 +152,11 @@ def _with_alpha(layout: Layout, guessed: bool, greatest: float, dtype: np.dtype)
     return layout._replace(opaque=opaque_for(greatest, dtype))
 
 
-class _Run:
-    """A job on one block. Not a tuple or a partial, whose contents Dask would look into."""
-
-    def __init__(
-        self, job: Callable[..., Any], layout: Layout, guessed: bool, depths: list[int], counts: Any
-    ) -> None:
-        self.job, self.layout, self.guessed, self.depths, self.counts = job, layout, guessed, depths, counts
-
-    def __call__(self, block: Any, mask: Any, alpha: Any, *shared: Any, block_id: Any = None) -> Any:
-        layout, mask = self.layout, None if mask is None else mask[..., 0]
-        if alpha is not None:
-            greatest = _greatest_alpha(read_block(block, mask, layout._replace(opaque=0)))
-            greatest = greatest if _tells_alpha(np.asarray(block), greatest, self.guessed) else float(alpha())
-            layout = _with_alpha(layout, self.guessed, greatest, block.dtype)
-        pixels = read_block(block, mask, layout)
-        axes = zip(self.depths, block_id, self.counts, pixels.shape, strict=False)
-        inside = tuple(
-            slice(depth * (at > 0), size - depth * (at < count - 1)) for depth, at, count, size in axes
-        )
-        return self.job(pixels, inside, *shared)
+def _read_and_run(job: Callable[..., Part], place: Place, *arguments: Any) -> Part:
+    block, mask, alpha, layout, guessed, *shared = arguments
+    mask = None if mask is None else mask[..., 0]
+    if alpha is not None:
+        greatest = _greatest_alpha(read_block(block, mask, layout._replace(opaque=0)))
+        greatest = greatest if _tells_alpha(np.asarray(block), greatest, guessed) else float(alpha())
+        layout = _with_alpha(layout, guessed, greatest, block.dtype)
+    return job(place, read_block(block, mask, layout), *shared)

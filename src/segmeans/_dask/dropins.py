@@ -8,7 +8,8 @@ import dask.array as da
 import numpy as np
 
 from .._pixels import as_array
-from .sums import boxed, one_each, tree_sum
+from .blocks import known_array
+from .tiling import Place, Tiling
 
 Part = TypeVar("Part")
 
@@ -23,17 +24,21 @@ def lazy_array(image: Any) -> Any:
 def sum_blocks(array: Any, job: Callable[[np.ndarray], Part], add: Callable[[Part, Part], Part]) -> Part:
     """The sum of ``job(block)`` over all blocks, whose sizes need not be known."""
     array = da.atleast_1d(array)
-    part, meta = functools.partial(boxed, job, array.ndim), np.empty((0,) * array.ndim, object)
-    return tree_sum(array.map_blocks(part, chunks=one_each(array.numblocks), meta=meta), add).compute()
+    tiling = Tiling(array.chunks, (0,) * array.ndim)
+    return tiling.sum(functools.partial(_on_whole, job), add, array).compute()
 
 
 def map_windows(
     array: Any, job: Callable[[np.ndarray], np.ndarray], sides: tuple[int, ...], dtype: Any
 ) -> Any:
     """The lazy ``job(array)``, for a job that looks at a window with these sides around each pixel."""
-    if np.isnan(array.shape).any():
-        raise ValueError("image has blocks of unknown size; pass image.compute_chunk_sizes()")
-    narrow = [axis for axis, side in enumerate(sides) if array.shape[axis] <= side]
-    array = array.rechunk(dict.fromkeys(narrow, -1))
-    depth = {axis: 0 if axis in narrow else side // 2 for axis, side in enumerate(sides)}
-    return array.map_overlap(job, depth=depth, boundary="none", meta=np.empty((0,) * array.ndim, dtype))
+    tiling = Tiling.near(known_array("image", array).chunks, [side // 2 for side in sides])
+    return tiling.map(functools.partial(_on_windows, job), dtype, tiling.cut(array))
+
+
+def _on_whole(job: Callable[[np.ndarray], Part], place: Place, block: np.ndarray) -> Part:
+    return job(block)
+
+
+def _on_windows(job: Callable[[np.ndarray], np.ndarray], place: Place, block: np.ndarray) -> np.ndarray:
+    return job(block)[place.inside]

@@ -128,7 +128,7 @@ class Model:
         classifier, source = self._classifier, source_of(self)
         options = (mask, nodata, channel_axis, channels, source and source.layout)
         if is_dask(image):
-            from .._dask import apply_lazily
+            from .lazy import apply_lazily
 
             return apply_lazily(self, classifier, image, options, out)
         pixels = read_pixels(image, *options)

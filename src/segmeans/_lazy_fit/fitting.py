@@ -4,11 +4,11 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
+from .._dask import Blocks, read_blocks, refuse_out
 from .._model import Classifier, Model, Segmentation, Source
+from .._model.lazy import label_lazily
 from .._pixels import Pixels
 from ..methods import Method, Pillar, find_method
-from .blocks import Blocks, read_blocks, refuse_out
-from .labelling import label_lazily
 from .pillar import with_true_means
 
 

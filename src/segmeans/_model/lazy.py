@@ -4,22 +4,25 @@ import functools
 import math
 import operator
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import dask
 import dask.array as da
 import numpy as np
 
+from .._dask import Blocks, Place, on_demand, read_blocks, refuse_out
+from .._dask.sums import one_each
 from .._drawing.render import Canvas, render
 from .._kernels.label.counts import count_labels
-from .._model import Classifier, Labelled, Model, Segmentation, label_dtype
-from .._model.applying import class_means, prepared
-from .._model.scale import Evidence, ScaleCheck, scale_check
 from .._pixels import Pixels
 from .._summaries.survey import Tally, tally_classes
-from .blocks import Blocks, Inside, read_blocks, refuse_out
-from .on_demand import on_demand
-from .sums import one_each
+from .applying import class_means, prepared
+from .classifier import Classifier, Labelled, label_dtype
+from .scale import Evidence, ScaleCheck, scale_check
+from .segmentation import Segmentation
+
+if TYPE_CHECKING:
+    from .model import Model
 
 
 class LazySegmentation(Segmentation):
@@ -42,7 +45,7 @@ class LazySegmentation(Segmentation):
 
 
 def apply_lazily(
-    model: Model, classifier: Classifier, image: Any, options: tuple[Any, ...], out: Any
+    model: "Model", classifier: Classifier, image: Any, options: tuple[Any, ...], out: Any
 ) -> Segmentation:
     """`Model.segment` of a Dask image. The `options` are those of `read_blocks`."""
     refuse_out(out)
@@ -51,7 +54,7 @@ def apply_lazily(
 
 
 def label_lazily(
-    model: Model,
+    model: "Model",
     classifier: Classifier,
     blocks: Blocks,
     scale: ScaleCheck | None = None,
@@ -61,10 +64,8 @@ def label_lazily(
     evidence = None
     if scale:  # No single block can tell: it may just be dark.
         evidence = on_demand(blocks.sum(scale.evidence, Evidence.joined))
-    aligned = blocks.on_grid(rule.grid, rule.halo) if rule.grid > 1 else blocks
-    labels = aligned.map(
-        functools.partial(_label, classifier, scale), label_dtype(classifier.asked), rule.halo, evidence
-    ).rechunk(blocks.array.chunks[:-1])
+    job, tiling = functools.partial(_label, classifier, scale), blocks.tiling(rule.halo, rule.grid)
+    labels = blocks.map(job, label_dtype(classifier.asked), tiling, evidence)
     chunks, meta = (*one_each(labels.numblocks), (k,)), np.empty((0,) * (labels.ndim + 1), np.int64)
     each = labels.map_blocks(_count, k, chunks=chunks, new_axis=labels.ndim, meta=meta)
     total = means = None
@@ -78,14 +79,14 @@ def label_lazily(
 
 
 def _label(
-    classifier: Classifier, scale: ScaleCheck | None, pixels: Pixels, inside: Inside, evidence: Any
+    classifier: Classifier, scale: ScaleCheck | None, place: Place, pixels: Pixels, evidence: Any
 ) -> np.ndarray:
     classifier = prepared(classifier, pixels)
     if scale and scale.suspects(pixels):
         scale.judge(evidence())
     labels = np.empty(pixels.size, label_dtype(classifier.asked))
     classifier.label(pixels, labels)
-    return labels.reshape(pixels.shape)[inside]
+    return labels.reshape(pixels.shape)[place.inside]
 
 
 def _paint(canvas: Canvas, labels: np.ndarray, palette: Any) -> np.ndarray:

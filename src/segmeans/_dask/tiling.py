@@ -1,0 +1,135 @@
+"""An image cut into blocks, each with a halo from its neighbours, and the graphs that run a job on each."""
+
+import functools
+import itertools
+import uuid
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import dask.array as da
+import numpy as np
+from dask.delayed import Delayed
+from dask.highlevelgraph import HighLevelGraph
+from dask.task_spec import Task, TaskRef
+
+from .sums import boxed, gather, one_each, tree_sum
+
+Box = tuple[slice, ...]
+Chunks = tuple[tuple[int, ...], ...]
+
+
+class Place(NamedTuple):
+    """Where a block's own pixels lie."""
+
+    box: Box  # In the whole image.
+    inside: Box  # In the block with its halo.
+
+
+class PerBlock(NamedTuple):
+    """An argument of which each block gets its own entry. They are in C order."""
+
+    values: Sequence[Any]
+
+
+class Tiling(NamedTuple):
+    """The blocks of an image. Along each axis, a block also sees `halo` pixels of any neighbour.
+
+    A job is called as ``job(place, *arguments)``. It gets its own block of any Dask array among those, which
+    must have as many blocks along these axes, and one along any others. It gets the value of an argument that
+    is delayed, and its own entry of a `PerBlock`.
+    """
+
+    chunks: Chunks
+    halo: tuple[int, ...]
+
+    @classmethod
+    def near(cls, chunks: Chunks, halo: Any = 0, grid: Any = 1, least: Any = 1) -> "Tiling":
+        """About these chunks, but cut at multiples of `grid`, and no narrower than the halo or `least`.
+
+        Each of those is a number, or one for each axis.
+        """
+        halo, grid, least = (np.broadcast_to(each, len(chunks)).tolist() for each in (halo, grid, least))
+        fitted = tuple(map(_fitted, chunks, grid, map(max, halo, least)))
+        return cls(fitted, tuple(depth * (len(sizes) > 1) for depth, sizes in zip(halo, fitted, strict=True)))
+
+    @property
+    def counts(self) -> tuple[int, ...]:
+        """Blocks along each axis."""
+        return tuple(map(len, self.chunks))
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(map(sum, self.chunks))
+
+    def places(self) -> list[Place]:
+        """Of the blocks, in C order."""
+        boxes, insides = [], []
+        for sizes, depth in zip(self.chunks, self.halo, strict=True):
+            edges = itertools.pairwise(itertools.accumulate(sizes, initial=0))
+            boxes.append([slice(*pair) for pair in edges])
+            insides.append([slice(0, sizes[0]), *(slice(depth, depth + size) for size in sizes[1:])])
+        return list(map(Place, itertools.product(*boxes), itertools.product(*insides)))
+
+    def cut(self, array: Any) -> Any:
+        """A Dask array in these blocks, with their halos. Any further axes are in one piece."""
+        further = (-1,) * (array.ndim - len(self.chunks))
+        array = array.rechunk((*self.chunks, *further), method="tasks")  # Only neighbours exchange pixels.
+        return da.overlap.overlap(array, dict(enumerate(self.halo)), "none") if any(self.halo) else array
+
+    def map(self, job: Callable[..., Any], dtype: Any, *arguments: Any, chunks: Chunks | None = None) -> Any:
+        """The lazy array whose blocks the job gives. It has this tiling's chunks, unless others are given."""
+        name, chunks = f"segmeans-{uuid.uuid4().hex}", chunks or self.chunks
+        tasks = {}
+        for number, (index, place) in enumerate(zip(np.ndindex(self.counts), self.places(), strict=True)):
+            key = _key(name, index, len(chunks))
+            tasks[key] = Task(key, job, place, *(_share(each, index, number) for each in arguments))
+        lazy = [each for each in arguments if isinstance(each, da.Array | Delayed)]
+        graph = HighLevelGraph.from_collections(name, tasks, lazy)
+        return da.Array(graph, name, chunks, meta=np.empty((0,) * len(chunks), dtype))
+
+    def sum(self, job: Callable[..., Any], add: Callable[[Any, Any], Any], *arguments: Any) -> Any:
+        """The lazy sum of the job's results."""
+        return tree_sum(self._boxes(job, arguments), add)
+
+    def gather(self, job: Callable[..., Any], *arguments: Any) -> list[Any]:
+        """The job's results, in C order. They are computed now."""
+        return gather(self._boxes(job, arguments))
+
+    def gather_some(self, numbers: Sequence[int], job: Callable[..., Any], *arguments: Any) -> list[Any]:
+        """The same for only the blocks with these numbers in C order."""
+        boxes = self._boxes(job, arguments)
+        indices = np.transpose(np.unravel_index(numbers, self.counts)).tolist()
+        name = f"segmeans-{uuid.uuid4().hex}"
+        tasks = {
+            (name, at): Task((name, at), np.ravel, TaskRef((boxes.name, *index)))
+            for at, index in enumerate(indices)
+        }
+        graph = HighLevelGraph.from_collections(name, tasks, [boxes])
+        return gather(da.Array(graph, name, one_each((len(indices),)), meta=np.empty(0, object)))
+
+    def _boxes(self, job: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+        in_a_box = functools.partial(boxed, job, len(self.chunks))
+        return self.map(in_a_box, object, *arguments, chunks=one_each(self.counts))
+
+
+def _fitted(sizes: tuple[int, ...], grid: int, least: int) -> tuple[int, ...]:
+    length, cuts = sum(sizes), [0]
+    for end in itertools.accumulate(sizes):
+        cut = end // grid * grid
+        if cuts[-1] + least <= cut <= length - least:
+            cuts.append(cut)
+    return tuple(stop - start for start, stop in itertools.pairwise([*cuts, length]))
+
+
+def _key(name: str, index: tuple[int, ...], axes: int) -> tuple[Any, ...]:
+    """Of a block of an array that may have further axes, each in one piece."""
+    return name, *index, *(0,) * (axes - len(index))
+
+
+def _share(argument: Any, index: tuple[int, ...], number: int) -> Any:
+    """What one block's task gets of an argument."""
+    if isinstance(argument, da.Array):
+        return TaskRef(_key(argument.name, index, argument.ndim))
+    if isinstance(argument, Delayed):
+        return TaskRef(argument.key)
+    return argument.values[number] if isinstance(argument, PerBlock) else argument
