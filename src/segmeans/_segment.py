@@ -39,7 +39,7 @@ def segment(
         "optimal", "eam", "eam-med", "kmeans" or "pillar". "auto" is "optimal" for one channel and "kmeans"
         for more.
     mask : array_like, optional
-        Zero where pixels are to be left out; the image's shape without channels, or one plane of a stack.
+        Zero or NaN where pixels are left out; the image's shape without channels, or one plane of a stack.
     nodata : number, or one for each channel, optional
         A pixel is left out if all its channels equal this. One channel is enough if the value is negative,
         or is 65,535 in an image of bands. Pixels are also left out if they are NaN, infinite, at the limit

@@ -14,6 +14,7 @@ import numpy as np
 
 from ._arguments import choice
 from ._pixels import as_array
+from ._pixels.arrays import allowed_by
 from ._pixels.labels import as_labels, number
 
 __all__ = [
@@ -36,7 +37,7 @@ def mutual_information(a: Any, b: Any, *, mask: Any = None) -> float:
     ----------
     a, b : label or grey images of one shape
     mask : array_like, optional
-        Zero where pixels are to be left out.
+        Zero or NaN where pixels are to be left out.
 
     Examples
     --------
@@ -56,7 +57,7 @@ def normalized_mutual_information(a: Any, b: Any, variant: str = "arithmetic", *
         The first four divide I(A; B) by that average of H(A) and H(B), as scikit-learn does. "studholme" is
         (H(A) + H(B)) / H(A, B), as in scikit-image, and runs from 1 to 2.
     mask : array_like, optional
-        Zero where pixels are to be left out.
+        Zero or NaN where pixels are to be left out.
 
     Examples
     --------
@@ -86,7 +87,7 @@ def variation_of_information(a: Any, b: Any, *, mask: Any = None) -> float:
     ----------
     a, b : label or grey images of one shape
     mask : array_like, optional
-        Zero where pixels are to be left out.
+        Zero or NaN where pixels are to be left out.
 
     Examples
     --------
@@ -104,7 +105,7 @@ def rand_index(a: Any, b: Any, *, mask: Any = None) -> float:
     ----------
     a, b : label images of one shape
     mask : array_like, optional
-        Zero where pixels are to be left out.
+        Zero or NaN where pixels are to be left out.
 
     Examples
     --------
@@ -130,7 +131,7 @@ def covering(reference: Any, labels: Any, *, mask: Any = None) -> float:
     labels : label image of the same shape
         The segmentation to score.
     mask : array_like, optional
-        Zero where pixels are to be left out.
+        Zero or NaN where pixels are to be left out.
 
     References
     ----------
@@ -161,7 +162,7 @@ def variance_within(points: Any, labels: Any, *, mask: Any = None) -> float:
         Points or an image. Those that are not finite are left out.
     labels : array
     mask : array_like, optional
-        Zero where points are to be left out.
+        Zero or NaN where points are to be left out.
 
     Examples
     --------
@@ -258,7 +259,7 @@ def _missing(given: Any, labels: np.ndarray) -> np.ndarray | np.bool_:
 def _kept(name: str, shape: tuple[int, ...], mask: Any, missing: Any) -> np.ndarray | slice:
     """An index of the flattened pixels that count."""
     if mask is not None:
-        dropped = (as_array("mask", mask) == 0) | np.ma.getmask(mask)
+        dropped = ~allowed_by(as_array("mask", mask)) | np.ma.getmask(mask)
         if dropped.shape != shape[max(len(shape) - dropped.ndim, 0) :]:
             raise ValueError(f"mask has shape {dropped.shape}; pass the shape of {name}, {shape}")
         missing = missing | dropped

@@ -208,3 +208,21 @@ def test_options_that_suit_no_image_are_refused_without_one(options, error, name
 )
 def test_options_that_suit_some_image_pass(options):
     assert segmenter(*options).model is None
+
+
+@pytest.mark.parametrize("dtype", ["f2", "f4", ">f8"])
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda image, mask: sm.segment(image, mask=mask).labels,
+        lambda image, mask: sm.segment(da.from_array(image, 9), mask=da.from_array(mask, 9)).labels,
+        lambda image, mask: sm.fit(da.from_array(image, 9), method="pillar", mask=mask).centers,
+        lambda image, mask: sm.objects(image == 0).grow(50, mask).labels,
+        lambda image, mask: sm.metrics.rand_index(image > 100, image > 200, mask=mask),
+    ],
+    ids=["segment", "dask", "dask with a halo", "grow", "metrics"],
+)
+def test_nan_in_a_mask_counts_as_zero(call, dtype):
+    image = np.arange(256, dtype="u1").reshape(16, 16)
+    mask = np.where(image < 170, -0.5, np.nan).astype(dtype)
+    np.testing.assert_array_equal(call(image, mask), call(image, image < 170))

@@ -8,7 +8,7 @@ import dask.array as da
 import numpy as np
 
 from .._pixels import Layout, Pixels, as_array, declared_nodata, is_dask, read_block
-from .._pixels.arrays import as_mask, check_dtype
+from .._pixels.arrays import allowed_by, as_mask, check_dtype
 from .._pixels.left_out import opaque_for
 from .._pixels.reading import check_mask_shape, settle_layout
 from .on_demand import on_demand
@@ -101,7 +101,7 @@ def _on_part(job: Callable[..., Part], place: Place, pixels: Pixels) -> Part:
     if all(span == slice(0, length) for span, length in zip(inside, pixels.shape, strict=False)):
         return job(pixels, pixels)
     mask = np.zeros(pixels.shape, bool)
-    mask[inside] = True if pixels.mask is None else pixels.mask[inside] != 0
+    mask[inside] = True if pixels.mask is None else allowed_by(pixels.mask[inside])
     return job(pixels, Pixels(pixels.array, pixels.shape, pixels.layout, mask, pixels.hidden))
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from .. import _drawing
 from .._arguments import real_number, whole_number
 from .._pixels import Pixels
-from .._pixels.arrays import as_mask
+from .._pixels.arrays import allowed_by, as_mask
 from .._pixels.layout import RGB, Layout
 from .inputs import check_flag, read_image, read_mask, read_spacing
 from .measures import Intensities, Positions, beside, find_intensities, find_medians, find_positions, on_edge
@@ -198,7 +198,7 @@ class Objects:
         distance : float
             How far to grow, in a straight line and in the units of `spacing`.
         mask : array_like, optional
-            Only pixels that are non-zero here are taken. An object keeps its own pixels in any case.
+            Pixels that are zero or NaN here are not taken. An object keeps its own pixels in any case.
         """
         distance = real_number("distance", distance, 0)
         barriers = [] if self._left_out is None else [self._left_out]
@@ -206,7 +206,7 @@ class Objects:
             mask = as_mask(mask)
             if mask.shape not in (self._shape, (*self._shape, 1)):
                 raise ValueError(f"mask has shape {mask.shape}; pass one of the labels' shape, {self._shape}")
-            barriers.append(read_runs(mask.reshape(self._shape) == 0))
+            barriers.append(read_runs(~allowed_by(mask.reshape(self._shape))))
         return self._with(grow_pieces(self._pieces, distance, self._steps, barriers), self._ids, None)
 
     def measure(

@@ -68,6 +68,13 @@ def as_mask(mask: Any, name: str = "mask") -> np.ndarray:
     return as_array(name, mask.filled(0) if isinstance(mask, np.ma.MaskedArray) else mask)
 
 
+def allowed_by(mask: np.ndarray) -> np.ndarray:
+    """Where a mask, or a part of one, is neither zero nor NaN."""
+    if mask.dtype.kind == "f":
+        return (mask != 0) & ~np.isnan(mask)
+    return (mask.view(np.uint8) if mask.itemsize == 1 else mask) != 0
+
+
 def check_dtype(name: str, dtype: np.dtype) -> None:
     """Refuse all but real numbers."""
     if dtype.kind not in "buif":

@@ -12,7 +12,7 @@ from .._kernels.pixels.sampling import gather_rows, locate_ranks, spread_ranks
 from .._kernels.pixels.to_grey import band_mean, luma, luma_of_bytes
 from .._kernels.pixels.value_range import value_range
 from .._threads import Result, share_out, worth_sharing
-from .arrays import read_only
+from .arrays import allowed_by, read_only
 from .dtypes import FLOAT64, KERNEL_DTYPES, UINT8, convert
 from .layout import GREY, RGB, Layout
 from .left_out import Test, any_flag, greatest_alpha, missing_floats, opaque_for, plainly_8_bit, value_tests
@@ -34,7 +34,7 @@ class Pixels:
     Attributes
     ----------
     array : the user's data, not copied, with any channel axis last
-    mask : None, or zero where the user leaves a pixel out
+    mask : None, or zero or NaN where the user leaves a pixel out
     hidden : None, or like `array`, and set where a value is masked, as by `numpy.ma`
     shape, size : of the image without its channels
     layout : how it was read
@@ -374,8 +374,7 @@ class Pixels:
         layout, axes = self.layout, len(self.shape)
         passed = [test(values) for test in self._tests]
         if self.mask is not None:
-            mask = flat_slice(self.mask, axes, start, stop)
-            passed.append((mask.view(np.uint8) if mask.itemsize == 1 else mask) != 0)
+            passed.append(allowed_by(flat_slice(self.mask, axes, start, stop)))
         if self.hidden is not None:
             hidden = flat_slice(self.hidden, axes, start, stop).reshape(-1, layout.count)
             passed.append(any_flag(hidden, layout.depth + layout.alpha, negate=True))

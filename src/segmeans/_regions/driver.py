@@ -41,7 +41,7 @@ def regions(
         the pixels that are not left out. A speck, under a hundredth of the largest such piece and under
         one n-th of them all, is a further region that does not count towards n.
     mask : array_like, optional
-        Zero where pixels are to be left out, as are those that are NaN, infinite, masked or transparent.
+        Zero or NaN where pixels are left out, as are those that are NaN, infinite, masked or transparent.
     nodata, channel_axis, channels : optional
         As in `segment`.
 
