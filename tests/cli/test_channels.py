@@ -112,7 +112,16 @@ def test_what_is_missing_from_the_whole_pixel_is_left_out(ok):
 
 
 @pytest.mark.parametrize(
-    ("size", "area", "unit"), [("0.5", 3, "unit"), ("5e-1 um", 3, "µm"), ("2,3mm", 72, "mm")]
+    ("size", "area", "unit"),
+    [
+        ("0.5", 3, "unit"),
+        ("5e-1 um", 3, "µm"),
+        ("2,3mm", 72, "mm"),
+        ("0.5pixel", 3, "pixel"),
+        ("2,1 pixel", 24, "pixel"),
+        ("1pixel", 12, "pixel"),
+        ("0.5px", 3, "px"),
+    ],
 )
 def test_pixel_size_replaces_the_files(ok, size, area, unit):
     tifffile.imwrite("in.tif", blocks(), imagej=True, resolution=(7, 7), metadata={"unit": "inch"})
@@ -125,7 +134,7 @@ def test_a_volume_needs_the_step_between_its_slices(cli, ok):
     tifffile.imwrite("in.tif", np.stack([blocks()] * 2), imagej=True, resolution=(1, 1), metadata=metadata)
     words = "in.tif", "--objects", "t.csv", "--force", "--pixel-size"
     assert cli(*words, 0.5).failed("Z,Y,X")
-    for size, volume in ("500nm", 24e9), ("3,0.5,0.5", 18):
+    for size, volume in ("500nm", 24e9), ("3,0.5,0.5", 18), ("3,0.5,0.5pixel", 18):
         ok(*words, size)
         assert column("area")[0] == volume
 

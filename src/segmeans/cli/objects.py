@@ -107,7 +107,7 @@ def _scale(options: Namespace, own: Scale | None, axes: int) -> Scale | None:
     z = depth[0] if depth else own and own.z and own.z.in_unit(unit)
     if axes == 3 and not (z and z.unit == unit):
         raise ValueError("it is a volume, and --pixel-size lacks the step between slices; pass it as Z,Y,X")
-    return Scale(x, y, z)
+    return Scale(x, y, z, given=True)
 
 
 def _measures(found: sm.Objects, page: Page, sheared: bool) -> Table:

@@ -55,7 +55,7 @@ def write_imagej(scale: Scale | None, stack: Stack) -> dict[str, Any]:
     if stack and all(axis in _IMAGEJ_AXES for axis, _ in stack):
         fields |= {_IMAGEJ_AXES[axis]: length for axis, length in stack}
         fields |= {"hyperstack": "true", "mode": "grayscale"}
-    x, y, z, t, _ = scale or Scale(None, None)
+    x, y, z, t, *_ = scale or Scale(None, None)
     if x:
         fields["unit"] = "micron" if x.unit == "µm" else x.unit
         fields |= {

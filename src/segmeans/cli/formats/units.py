@@ -74,6 +74,7 @@ class Scale(NamedTuple):
     z: Step | None = None
     t: Step | None = None
     sheared: bool = False  # Whether a pixel is a parallelogram. Then `x` is its base, and `y` its height.
+    given: bool = False  # Whether the user gave the steps, which then hold whatever their unit.
 
     def spacing(self, axes: int) -> tuple[list[float] | None, str]:
         """The `spacing` with which to measure an image or a volume, and the unit of the measures.
@@ -86,6 +87,6 @@ class Scale(NamedTuple):
         if len(steps) < axes or len(units) > 1:
             return None, PIXEL
         sizes, unit = [step.size for step in steps], units.pop()
-        if unit == PIXEL and sizes[-2:] != [1, 1]:  # Sizes without a unit, such as dots per inch.
+        if unit == PIXEL and sizes[-2:] != [1, 1] and not self.given:  # Such as a file's dots per inch.
             return None, PIXEL
         return sizes, unit
