@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import gc
 import statistics
 import sys
 import time
@@ -72,6 +73,20 @@ def working_bytes(call: Call) -> int:
     try:
         result = call()
         return tracemalloc.get_traced_memory()[1] - getattr(result, "labels", result).nbytes
+    finally:
+        tracemalloc.stop()
+
+
+def memory_gained(call: Call, count: int) -> int:
+    """The bytes still held after so many calls, once a hundred have been made."""
+    for _ in range(100):
+        call()
+    tracemalloc.start()
+    try:
+        for _ in range(count):
+            call()
+        gc.collect()  # Python keeps up to 2,000 spare tuples of each length, and this frees them.
+        return tracemalloc.get_traced_memory()[0]
     finally:
         tracemalloc.stop()
 

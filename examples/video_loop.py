@@ -3,7 +3,7 @@
 pip install opencv-python
 python examples/video_loop.py 0 --show      # the first camera, in a window; q quits
 python examples/video_loop.py film.mp4 -k 8
-python examples/video_loop.py bottle-detection.mp4 --find "#061478"     # the boxes of blue caps
+python examples/video_loop.py bottle-detection.mp4 --find "#061478"     # the id and box of each blue cap
 """
 
 import argparse
@@ -26,9 +26,8 @@ def frames(capture: cv2.VideoCapture) -> Iterator[np.ndarray]:
 def segmenter_for(args: argparse.Namespace) -> Callable[..., sm.Segmentation]:
     """What labels a frame. OpenCV's frames are BGR."""
     if args.find:
-        return functools.partial(
-            sm.Model.from_centers([args.find], within=args.within).segment, channels="bgr"
-        )
+        model = sm.Model.from_centers([args.find], space=args.space, within=args.within)
+        return functools.partial(model.segment, channels="bgr")
     return sm.Segmenter(args.k, channels="bgr")
 
 
@@ -39,10 +38,9 @@ def main() -> None:
     parser.add_argument(
         "--show", action="store_true", help="show the classes, or the things found, in a window"
     )
-    parser.add_argument("--find", metavar="#RRGGBB", help="print the boxes of the things of this colour")
-    parser.add_argument(
-        "--within", type=float, default=60, help="how far from that colour, in RGB (default: 60)"
-    )
+    parser.add_argument("--find", metavar="#RRGGBB", help="print the id and box of each thing of this colour")
+    parser.add_argument("--space", default="chroma", help="the default ignores shade; use native for greys")
+    parser.add_argument("--within", type=float, default=0.1, help="how far from that colour (default: 0.1)")
     parser.add_argument("--min-area", type=int, default=100, help="their least size in pixels (default: 100)")
     args = parser.parse_args()
     try:
@@ -57,9 +55,9 @@ def main() -> None:
     rehearsal = segmenter_for(args)
     for frame in np.random.default_rng(0).integers(0, 256, (2, 256, 256, 3), np.uint8):
         result = rehearsal(frame)
-        _ = result.objects(0).boxes if args.find else result.render()
+        _ = sm.Tracker()(result.objects(0)) if args.find else result.render()
 
-    labels = None
+    tracker, labels, last_id = sm.Tracker(), None, 0
     count, busy = 0, 0.0
     began = shown_at = time.perf_counter()
     shown = 0
@@ -69,11 +67,13 @@ def main() -> None:
                 labels = None
             start = time.perf_counter()
             result = segment(frame, out=labels)  # The labels' memory is reused.
-            things = result.objects(0, min_area=args.min_area) if args.find else None
+            things = tracker(result.objects(0, min_area=args.min_area)) if args.find else None
             now = time.perf_counter()
             labels, count, busy = result.labels, count + 1, busy + now - start
             if things is not None:
-                print(f"frame {count}: {things.boxes.tolist()}")  # Top, left, bottom, right.
+                boxes = dict(zip(things.ids.tolist(), things.boxes.tolist(), strict=True))
+                print(f"frame {count}: {boxes}")  # Top, left, bottom, right.
+                last_id = max([last_id, *boxes])
             elif now - shown_at >= 0.5:
                 shares = " ".join(f"{share:4.0%}" for share in result.fractions)
                 print(
@@ -90,6 +90,8 @@ def main() -> None:
         parser.error(f"{args.source} gave no frames")
     rate = count / (time.perf_counter() - began)
     print(f"\n{count} frames at {rate:.1f} fps; segmenting took {1000 * busy / count:.2f} ms a frame")
+    if args.find:
+        print(f"{last_id} things came into view")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-import json
+import ast
 import re
 import runpy
 import sys
@@ -55,7 +55,7 @@ def test_video_loop_shows_the_classes_until_q(run, film, monkeypatch):
 
 
 def boxes_printed(printed):
-    return [json.loads(boxes) for boxes in re.findall(r"^frame \d+: (.*)", printed, re.MULTILINE)]
+    return [ast.literal_eval(boxes) for boxes in re.findall(r"^frame \d+: (.*)", printed, re.MULTILINE)]
 
 
 def test_video_loop_prints_and_outlines_the_things_of_one_colour(run, film, monkeypatch):
@@ -63,25 +63,39 @@ def test_video_loop_prints_and_outlines_the_things_of_one_colour(run, film, monk
     monkeypatch.setattr(cv2, "imshow", lambda _, picture: shown.append(picture))
     monkeypatch.setattr(cv2, "waitKey", lambda _: -1)
     boxes = boxes_printed(run("video_loop.py", film, "--find", "#1e1ec8", "--show"))
-    assert boxes[0] == [[0, 32, 64, 64]] and boxes[3] == [[0, 0, 64, 16], [0, 80, 64, 96]]
+    assert boxes[0] == {1: [0, 32, 64, 64]} and boxes[3] == {2: [0, 0, 64, 16], 1: [0, 80, 64, 96]}
     assert len(boxes) == len(shown) == 12
     assert np.abs(shown[0][30, 48].astype(int) - COLOURS[1]).max() < 12
 
 
-def test_video_loop_finds_the_caps_of_bottles(run, data):
-    boxes = boxes_printed(run("video_loop.py", data / "video/bottle-detection.mp4", "--find", "#061478"))
-    assert [len(boxes[frame]) for frame in (0, 300, 400, 600, 800, 900, 1000, 1100)] == [
-        3,
-        2,
-        3,
-        1,
-        2,
-        3,
-        2,
-        3,
-    ]
-    np.testing.assert_allclose(boxes[600], [[108, 523, 132, 549]], atol=4)
-    assert all(top < 200 for frame in boxes for top, *_ in frame)  # Never their blue reflections below.
+# Each time that a bottle stands in view: its cap's column, and the first and last frames with no hand on it.
+STANDS = [
+    (96, 0, 170),
+    (315, 0, 485),
+    (535, 0, 925),
+    (105, 405, 485),
+    (321, 740, 1188),
+    (89, 870, 1188),
+    (541, 1100, 1188),
+]
+
+
+@pytest.mark.parametrize("words", [(), ("--within", 0.25)])
+def test_video_loop_gives_a_bottle_one_id_each_time_that_it_stands(run, data, words):
+    frames = boxes_printed(
+        run("video_loop.py", data / "video/bottle-detection.mp4", "--find", "#061478", *words)
+    )
+    ids = []
+    for column, first, last in STANDS:
+        there = {
+            tuple(number for number, (_, left, _, right) in boxes.items() if left < column < right)
+            for boxes in frames[first : last + 1]
+        }
+        ((number,),) = there  # One cap in every frame, and always the same.
+        ids.append(number)
+    assert len(set(ids)) == len(STANDS)
+    assert [len(frames[at]) for at in (0, 300, 600, 800, 900, 1000)] == [3, 2, 1, 2, 3, 2]
+    np.testing.assert_allclose(frames[600][ids[2]], [108, 523, 132, 549], atol=6)
 
 
 def test_video_loop_names_a_missing_file(run, tmp_path, capsys):

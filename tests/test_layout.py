@@ -13,6 +13,7 @@ LAYERS = [
     *(
         "_drawing",
         "_objects",
+        "_tracks",
         "_model",
         "methods",
         "_lazy_fit",

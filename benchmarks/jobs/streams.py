@@ -1,8 +1,6 @@
 """`Segmenter` on video."""
 
-import gc
 import itertools
-import tracemalloc
 from collections.abc import Callable, Iterator
 from functools import cache, partial
 
@@ -10,7 +8,7 @@ import numpy as np
 
 import segmeans as sm
 
-from ..measure import copy, seconds, squared_error
+from ..measure import copy, memory_gained, seconds, squared_error
 from ..rows import CALLS, COPY, COST, Goal, Reading, Row, aim, duel, figure
 from ..settings import data, quick
 from ..workloads import colour, panning, video
@@ -71,16 +69,7 @@ def _flat_memory() -> Reading:
     """Memory still held after 30,000 frames. Leaking one pointer a frame would show as 240 kB."""
     frames, segmenter = [frame[::8, ::8].copy() for frame in panning("64×64", 8)], sm.Segmenter(5)
     turns, count = itertools.cycle(frames), 100 if quick() else 30_000
-    for frame in itertools.islice(turns, 100):
-        segmenter(frame)
-    tracemalloc.start()
-    try:
-        for frame in itertools.islice(turns, count):
-            segmenter(frame)
-        gc.collect()  # Python keeps up to 2,000 spare tuples of each length, and this frees them.
-        held = tracemalloc.get_traced_memory()[0]
-    finally:
-        tracemalloc.stop()
+    held = memory_gained(lambda: segmenter(next(turns)), count)
     return Reading(held / 1e3, note=f"over {count:,} small frames")
 
 

@@ -27,6 +27,8 @@ NAMES = [
     "regions_bsds_median_felzenszwalb",
     "segmenter_k_5_1080p_a_copy",
     "segmenter_cuts_worst_a_fresh_segment",
+    "tracker_200_objects_at_1080p_finding_them",
+    "tracker_20_000_objects_200_objects",
     "compat_cv2_threshold_otsu_320x240_opencv",
     "compat_cv2_threshold_triangle_320x240_opencv",
     "compat_cv2_threshold_fixed_320x240_opencv",

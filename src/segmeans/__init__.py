@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from ._regions import Regions, regions
     from ._segment import fit, histogram, segment
     from ._threads import set_threads
+    from ._tracks import Tracker
     from ._video import Segmenter
     from ._warm_up import warm_up
 
@@ -27,6 +28,7 @@ __all__ = [
     "Regions",
     "Segmentation",
     "Segmenter",
+    "Tracker",
     "features",
     "fit",
     "foreground",
@@ -54,6 +56,7 @@ _HOMES = {
     "._objects": ("Objects", "objects"),
     "._regions": ("Regions", "regions"),
     "._segment": ("fit", "histogram", "segment"),
+    "._tracks": ("Tracker",),
     "._warm_up": ("warm_up",),
     "._video": ("Segmenter",),
     "._threads": ("set_threads",),

@@ -17,6 +17,7 @@ from ._pixels.arrays import check_dtype
 from ._regions import regions
 from ._rehearsal import WHITE, Kind, StandIn, rehearse
 from ._segment import histogram, segment
+from ._tracks import Tracker
 from ._video import Segmenter
 from .compat import cv2, skimage
 from .methods import EAM, KMeans, Method, Optimal, Pillar
@@ -143,6 +144,7 @@ _CALLS: dict[str, list[Callable[[StandIn], object]]] = {
     ],
     "objects": [
         _objects,
+        lambda s: Tracker()(objects(s.mask)),
     ],
     "regions": [
         lambda s: regions(s.image, **s.reading).render(),

@@ -62,7 +62,7 @@ def things(colour, grey, mask):
             found.labels, found.table(), found.overlay(image)
             grown = sm.Objects.from_labels(labels).grow(3, mask).measure(image, median=True)
             grown.labels, grown.outlines(), grown.rotated_boxes, grown.parents(found)
-            sm.objects(labels, opening=2, closing=2)
+            sm.Tracker()(sm.objects(labels, opening=2, closing=2))
     sm.regions(sm.segment(colour, 4).render(), 3)
     sm.objects(np.stack([mask] * 5), np.stack([grey] * 5), split=True).grow(2).table()
 

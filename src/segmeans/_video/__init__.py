@@ -1,3 +1,3 @@
-"""All that knows of the last frame: `Segmenter`, warm starts, and keeping ids."""
+"""All that knows of the last frame's classes: `Segmenter`, warm starts, and keeping ids."""
 
 from .segmenter import Segmenter

@@ -28,6 +28,7 @@ examples:
   segmeans cells/ --marks strokes.png -o out/ --save-model cells.json
   segmeans logo.png --palette "#c8102e,#ffffff" --indexed
   segmeans clip.mp4 -k 4                      writes clip.segmented.mp4
+  segmeans clip.mp4 --palette "#c8102e" --space chroma --within 0.1 --objects balls.csv --track
 """
 
 # Options, and those that they would make meaningless.
@@ -44,6 +45,7 @@ _CONFLICTS = {
 # Options, and the one that each means nothing without.
 _NEEDS = {
     "within": "palette",
+    "track": "objects",
     **dict.fromkeys(("label", "min_area", "fill_holes", "split", "drop_edge", "pixel_size"), "objects"),
     **dict.fromkeys(("polarity", "size", "min_contrast"), "foreground"),
 }
@@ -144,6 +146,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--fill-holes", action="store_true", help="count what an object encloses as part of it")
     add("--split", action="store_true", help="separate objects that touch")
     add("--drop-edge", action="store_true", help="drop objects that the image's edge or a mask may cut off")
+    add("--track", action="store_true", help="follow objects from frame to frame, in a column of ids")
     add("--pixel-size", type=_pixel_size, metavar="V", help="measure in this size, as 0.65um or 2,0.5,0.5um")
 
     add = parser.add_argument_group("reading").add_argument

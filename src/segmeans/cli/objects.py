@@ -4,6 +4,7 @@ import csv
 import math
 import re
 from argparse import Namespace
+from collections import defaultdict
 from itertools import repeat
 from pathlib import Path
 from typing import Any
@@ -37,6 +38,7 @@ class Census:
         self._options, self.label = options, label
         self.tables: list[Table] = []
         self.outlines = Outlines()
+        self._trackers: dict[int, sm.Tracker] = defaultdict(sm.Tracker)  # One for each position.
 
     @property
     def summary(self) -> dict[str, Any]:
@@ -70,10 +72,14 @@ class Census:
             spacing=spacing,
             channel_axis=None if pages[0].grey else -1,
         )
+        ids = {"label": found.ids}
+        if options.track:  # Before any is dropped, so that an object keeps its track while it is on the edge.
+            ids["track"] = self._trackers[place.get("position", 0)](found).ids
         if options.drop_edge:
-            found = found.select(~found.on_edge)
+            inside = ~found.on_edge
+            found, ids = found.select(inside), {name: each[inside] for name, each in ids.items()}
         measures = _measures(found, pages[0], bool(scale and scale.sheared))
-        self.tables.append({**place, **measures, "unit": printable(unit or PIXEL)})
+        self.tables.append({**place, **ids, **measures, "unit": printable(unit or PIXEL)})
         if options.outlines:
             self.outlines.add(found, self.tables[-1], pages[0])
         numbers = found.labels.astype(np.uint16 if found.ids.max(initial=0) < 2**16 else np.uint32)
@@ -84,6 +90,9 @@ class Census:
         volumes = list(picture.volumes())
         timed = any(volume.frame for volume in volumes)
         several = any(volume.position for volume in volumes)
+        if self._options.track and len(volumes) == 1:
+            what = "one volume" if len(picture.pages) > 1 else "one image"
+            raise ValueError(f"it is {what}, and --track follows objects through the frames of one file")
         animated = picture.pages[0].duration is not None
 
         def measure(volume: Volume) -> np.ndarray:
