@@ -3,11 +3,11 @@ import dask.array as da
 import numpy as np
 import pytest
 import zarr
-from distributed import Client, LocalCluster
 from PIL import Image
 from skimage import data as samples
 
 import segmeans as sm
+from tests.dask.tools import cluster, one_thread  # noqa: F401
 
 GREY_METHODS = ["optimal", "eam", "eam-med"]
 
@@ -18,12 +18,6 @@ def error(image, result):
 
 def refuse_to_compute(*_, **__):
     raise AssertionError("something was computed")
-
-
-@pytest.fixture(autouse=True)
-def _one_thread():
-    with dask.config.set(scheduler="synchronous"):
-        yield
 
 
 @pytest.mark.parametrize("method", GREY_METHODS)
@@ -173,9 +167,7 @@ def test_zarr_to_zarr_on_two_worker_processes(tmp_path):
     volume = np.stack([np.roll(samples.camera(), 40 * z, 0) for z in range(6)])
     zarr.create_array(tmp_path / "in", data=volume, chunks=(2, 200, 512))
     photograph = samples.astronaut()
-    options = {"host": "127.0.0.1", "dashboard_address": None, "local_directory": tmp_path}
-    options["scheduler_kwargs"] = {"dashboard_address": "127.0.0.1:0"}  # Or it takes port 8787 even so.
-    with LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster, Client(cluster):
+    with cluster(tmp_path, n_workers=2):
         result = sm.segment(da.from_zarr(tmp_path / "in"), 3, channel_axis=None)
         result.labels.to_zarr(tmp_path / "out")
         colour = sm.segment(da.from_array(photograph, (128, 256, 3)), 5)

@@ -340,12 +340,3 @@ def test_the_objects_of_a_class():
     with pytest.raises(ValueError, match="label is 3; pass a whole number from 0 to 2"):
         result.objects(3)
     assert sm.segment(image.T, channel_axis=None).objects(0).boxes.shape[1] == 6
-
-
-def test_a_dask_array_is_refused():
-    lazy = pytest.importorskip("dask.array").from_array(BLOBS)
-    for arguments in ([lazy], [BLOBS, lazy]):
-        with pytest.raises(TypeError, match="Dask array"):
-            sm.objects(*arguments)
-    with pytest.raises(TypeError, match="Dask array"):
-        sm.segment(lazy).objects(0)

@@ -2,4 +2,4 @@
 
 from .blocks import Blocks, read_blocks, refuse_out
 from .on_demand import on_demand
-from .tiling import PerBlock, Place, Tiling
+from .tiling import Box, PerBlock, Place, Tiling

@@ -1,6 +1,5 @@
 """An image cut into blocks, each with a halo from its neighbours, and the graphs that run a job on each."""
 
-import functools
 import itertools
 import uuid
 from collections.abc import Callable, Sequence
@@ -78,38 +77,40 @@ class Tiling(NamedTuple):
 
     def map(self, job: Callable[..., Any], dtype: Any, *arguments: Any, chunks: Chunks | None = None) -> Any:
         """The lazy array whose blocks the job gives. It has this tiling's chunks, unless others are given."""
-        name, chunks = f"segmeans-{uuid.uuid4().hex}", chunks or self.chunks
-        tasks = {}
+        name, chunks, tasks = _new_name(), chunks or self.chunks, {}
         for number, (index, place) in enumerate(zip(np.ndindex(self.counts), self.places(), strict=True)):
             key = _key(name, index, len(chunks))
             tasks[key] = Task(key, job, place, *(_share(each, index, number) for each in arguments))
-        lazy = [each for each in arguments if isinstance(each, da.Array | Delayed)]
-        graph = HighLevelGraph.from_collections(name, tasks, lazy)
-        return da.Array(graph, name, chunks, meta=np.empty((0,) * len(chunks), dtype))
+        return _as_array(name, tasks, arguments, chunks, dtype)
 
-    def sum(self, job: Callable[..., Any], add: Callable[[Any, Any], Any], *arguments: Any) -> Any:
-        """The lazy sum of the job's results."""
-        return tree_sum(self._boxes(job, arguments), add)
+    def sum(self, job: Callable[..., Any], add: Callable[..., Any], *arguments: Any, only: Any = None) -> Any:
+        """The lazy sum of the job's results. `only` lists the blocks to run it on, numbered in C order."""
+        return tree_sum(self._boxes(job, arguments, only), add)
 
-    def gather(self, job: Callable[..., Any], *arguments: Any) -> list[Any]:
-        """The job's results, in C order. They are computed now."""
-        return gather(self._boxes(job, arguments))
+    def gather(self, job: Callable[..., Any], *arguments: Any, only: Any = None) -> list[Any]:
+        """The job's results, in order. They are computed now."""
+        return gather(self._boxes(job, arguments, only))
 
-    def gather_some(self, numbers: Sequence[int], job: Callable[..., Any], *arguments: Any) -> list[Any]:
-        """The same for only the blocks with these numbers in C order."""
-        boxes = self._boxes(job, arguments)
-        indices = np.transpose(np.unravel_index(numbers, self.counts)).tolist()
-        name = f"segmeans-{uuid.uuid4().hex}"
-        tasks = {
-            (name, at): Task((name, at), np.ravel, TaskRef((boxes.name, *index)))
-            for at, index in enumerate(indices)
-        }
-        graph = HighLevelGraph.from_collections(name, tasks, [boxes])
-        return gather(da.Array(graph, name, one_each((len(indices),)), meta=np.empty(0, object)))
+    def _boxes(self, job: Callable[..., Any], arguments: tuple[Any, ...], only: Any) -> Any:
+        """A Dask array with a box in a block of its own for each result."""
+        name, indices, places = _new_name(), list(np.ndindex(self.counts)), self.places()
+        numbers, tasks = range(len(places)) if only is None else only, {}
+        for at, number in enumerate(numbers):
+            shares = (_share(each, indices[number], number) for each in arguments)
+            tasks[name, at] = Task((name, at), boxed, job, places[number], *shares)
+        return _as_array(name, tasks, arguments, one_each((len(numbers),)), object)
 
-    def _boxes(self, job: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
-        in_a_box = functools.partial(boxed, job, len(self.chunks))
-        return self.map(in_a_box, object, *arguments, chunks=one_each(self.counts))
+
+def _new_name() -> str:
+    return f"segmeans-{uuid.uuid4().hex}"
+
+
+def _as_array(
+    name: str, tasks: dict[Any, Any], arguments: tuple[Any, ...], chunks: Chunks, dtype: Any
+) -> Any:
+    lazy = [each for each in arguments if isinstance(each, da.Array | Delayed)]
+    graph = HighLevelGraph.from_collections(name, tasks, lazy)
+    return da.Array(graph, name, chunks, meta=np.empty((0,) * len(chunks), dtype))
 
 
 def _fitted(sizes: tuple[int, ...], grid: int, least: int) -> tuple[int, ...]:

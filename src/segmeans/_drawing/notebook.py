@@ -21,6 +21,7 @@ _ROWS = 16
 _CHANNELS = 6  # Of a centre, the most that are written out.
 _SWATCH = "display:inline-block;padding:.5em;margin-left:.5em;vertical-align:-.15em;outline:1px solid #888"
 _CHECKS = "repeating-conic-gradient(#ccc 0 25%,#fff 0 50%) 0 0/12px 12px"  # What shows through clear pixels.
+_LAZY = "The labels are lazy, and have not been computed."
 
 Columns = dict[str, Iterable[str]]  # Headings, and the HTML of the cells under each.
 # Gives the labels at (indices of the leading axes, rows, columns) as a (rows, columns) array.
@@ -38,7 +39,7 @@ def show_classes(owner: Any, dtype: np.dtype, layout: Layout, labels: Any = None
     if (thresholds := owner.thresholds) is not None:
         columns["up to"] = [*map(_numbers, thresholds[:_ROWS]), ""]
     if is_dask(labels):
-        notes.append("The labels are lazy, and have not been computed.")
+        notes.append(_LAZY)
     elif labels is not None:
         columns["share"] = map(_share, owner.fractions)
         small = _thumbnail(labels.shape, _sampler(labels), notes)
@@ -65,12 +66,15 @@ def show_regions(regions: Any, dtype: np.dtype, layout: Layout) -> str:
     return _card(regions, [picture], columns, regions.n, notes)
 
 
-def show_objects(objects: Any, shape: tuple[int, ...], sample: Sampler) -> str:
-    """Of `Objects`, whose labels need not have been painted."""
+def show_objects(objects: Any, shape: tuple[int, ...], sample: Sampler | None) -> str:
+    """Of `Objects`, whose labels need not have been painted. Lazy labels have no `sample`."""
     notes: list[str] = []
-    ids = objects.ids
-    small, first = np.append(0, ids)[_thumbnail(shape, sample, notes)], ids[:_ROWS]
-    picture = np.where(small[..., None] > 0, object_tints(small), np.uint8(24))
+    ids, first, pictures = objects.ids, objects.ids[:_ROWS], []
+    if sample is None:
+        notes.append(_LAZY)
+    else:
+        small = np.append(0, ids)[_thumbnail(shape, sample, notes)]
+        pictures.append(np.where(small[..., None] > 0, object_tints(small), np.uint8(24)))
     columns: Columns = {
         "label": map(_swatch, object_tints(first), first),
         "pixels": map(_numbers, objects.areas),
@@ -79,7 +83,7 @@ def show_objects(objects: Any, shape: tuple[int, ...], sample: Sampler) -> str:
     }
     if (means := objects.means) is not None:
         columns["mean"] = map(_numbers, means)
-    return _card(objects, [picture], columns, objects.n, notes)
+    return _card(objects, pictures, columns, objects.n, notes)
 
 
 def _sampler(labels: np.ndarray) -> Sampler:

@@ -14,6 +14,7 @@ from .._dask import Blocks, Place, on_demand, read_blocks, refuse_out
 from .._dask.sums import one_each
 from .._drawing.render import Canvas, render
 from .._kernels.label.counts import count_labels
+from .._kernels.pixels.keep_bits import unpack_keep
 from .._pixels import Pixels
 from .._summaries.survey import Tally, tally_classes
 from .applying import class_means, prepared
@@ -27,6 +28,12 @@ if TYPE_CHECKING:
 
 class LazySegmentation(Segmentation):
     """One whose labels are a Dask array."""
+
+    _left_out: Any = None  # Where pixels were left out, if the labels do not tell.
+
+    def _class_mask(self, label: int) -> Any:
+        left_out = self.labels == self.ignored if self._left_out is None else self._left_out
+        return da.ma.masked_array(self.labels == label, left_out)
 
     def render(self, *, fill: Any = None, out: np.ndarray | None = None) -> np.ndarray:
         refuse_out(out)
@@ -75,7 +82,10 @@ def label_lazily(
         tally = blocks.sum(functools.partial(_tally, classifier), Tally.__add__, labels[..., None])
         means = da.from_delayed(dask.delayed(class_means)(tally), (k, 1), np.float64)
     labelled = Labelled(classifier, each.sum(axis=tuple(range(labels.ndim))), explained, total, means)
-    return LazySegmentation(labels, model, labelled, blocks.layout, blocks.array.dtype)
+    result = LazySegmentation(labels, model, labelled, blocks.layout, blocks.array.dtype)
+    if rule.within < math.inf:
+        result._left_out = blocks.map(_left_out, bool, blocks.tiling())
+    return result
 
 
 def _label(
@@ -91,6 +101,10 @@ def _label(
 
 def _paint(canvas: Canvas, labels: np.ndarray, palette: Any) -> np.ndarray:
     return render(labels, palette() if callable(palette) else palette, canvas, None)
+
+
+def _left_out(place: Place, pixels: Pixels) -> np.ndarray:
+    return unpack_keep(pixels.kept_bits(), 0, pixels.size).reshape(pixels.shape) == 0
 
 
 def _kept(pixels: Pixels) -> np.int64:

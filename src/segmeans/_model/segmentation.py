@@ -155,13 +155,10 @@ class Segmentation:
         from .._objects import objects  # Its kernels would slow the start of every first call.
 
         label = whole_number("label", label, 0, max(self.model._classifier.asked, self.k) - 1)
-        if is_dask(self.labels):
-            raise TypeError("labels is a Dask array, which objects would load whole; segment image.compute()")
         if not is_pillow(image):
             axis = -1 if self._layout.axis is None else self._layout.axis
             options.setdefault("channel_axis", axis if np.ndim(image) > self.labels.ndim else None)
-        mask, left_out = self.labels == label, left_out_pixels(self)
-        found = objects(mask if left_out is None else np.ma.array(mask, mask=left_out), image, **options)
+        found = objects(self._class_mask(label), image, **options)
         if self._layout.axis is not None:
             found._layout = self._layout
         return found
@@ -172,6 +169,11 @@ class Segmentation:
         smoothed.labels, smoothed._counts = majority_vote(self.labels, self.k, radius)
         smoothed._smoothed, smoothed._explained = True, None
         return smoothed
+
+    def _class_mask(self, label: int) -> np.ndarray:
+        """Where the labels have this one. Pixels that were left out are masked."""
+        mask, left_out = self.labels == label, left_out_pixels(self)
+        return mask if left_out is None else np.ma.array(mask, mask=left_out)
 
     @property
     def _centers(self) -> np.ndarray:

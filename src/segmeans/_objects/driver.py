@@ -4,16 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from .._arguments import real_number, whole_number
-from .._pixels import check_out
+from .._pixels import check_out, is_dask
 from .._rehearsal import Kind, StandIn, rehearse
-from . import holes
-from .inputs import check_flag, read_image, read_mask, read_spacing
-from .morphology import open_and_close
-from .pieces import Pieces, find_pieces
+from .inputs import read_image, read_mask
+from .options import read_options
 from .result import Objects
-from .runs import Runs, read_runs
-from .splitting import NECK, split_pieces
+from .runs import read_runs
 
 
 def objects(
@@ -34,14 +30,15 @@ def objects(
     """Find, number and measure the connected objects of a mask.
 
     The mask is opened and then closed. Then holes are filled, objects are split, and small ones are dropped.
+    A Dask array is read block by block. The measures are then computed at once, and the labels are lazy.
 
     Parameters
     ----------
-    mask : array_like
+    mask : array_like or Dask array
         2-D or 3-D booleans or integers. Neighbours of equal, non-zero value are one object. The masked
         entries of a `numpy.ma` array are left out: they are not measured, and an object beside them is
         `on_edge`.
-    image : array_like or Pillow image, optional
+    image : array_like, Pillow image or Dask array, optional
         The mask's shape, with or without channels. Its values in each object are measured,
         leaving out pixels that are NaN, infinite, at a float's limit, masked or declared no-data.
     connectivity : int, optional
@@ -75,34 +72,21 @@ def objects(
     >>> found.labels.tolist(), found.areas.tolist(), found.boxes.tolist()
     ([[1, 1, 0, 0], [1, 1, 0, 2]], [4, 1], [[0, 0, 2, 2], [1, 3, 2, 4]])
     """
+    given = connectivity, min_area, opening, closing, fill_holes, split, neck, spacing
+    if is_dask(mask) or is_dask(image):
+        from .lazy import lazy_objects
+
+        return lazy_objects(mask, image, given, channel_axis, out)
     mask, left_out = read_mask("mask", mask, image, channel_axis)
     pixels = None if image is None else read_image(image, mask.shape, channel_axis, left_out)
-    axes = mask.ndim
-    connectivity = axes if connectivity is None else whole_number("connectivity", connectivity, 1, axes)
-    min_area = whole_number("min_area", min_area, 0)
-    opening, closing = whole_number("opening", opening, 0), whole_number("closing", closing, 0)
-    check_flag("fill_holes", fill_holes)
-    check_flag("split", split)
-    depth = NECK if neck is None else real_number("neck", neck, 0)
-    if neck is not None and not split:
-        raise ValueError(f"neck is {neck!r}, but nothing is split; pass split=True too")
-    steps = read_spacing(spacing, axes)
+    options = read_options(mask.ndim, *given)
     if out is not None:
         check_out(out, mask.shape, np.int32, mask, *(pixels.inputs if pixels else ()))
     if fill_holes or split or opening or closing:
         rehearse(_rehearsal, Kind(mask.dtype), bool(opening or closing), fill_holes, split)
-
-    def find_parts(runs: Runs) -> Pieces:
-        return split_pieces(find_pieces(runs, connectivity), connectivity, steps or (1.0,) * axes, depth)
-
-    runs = open_and_close(mask, opening, closing) if opening or closing else read_runs(mask)
-    if fill_holes:
-        runs = holes.fill_holes(runs, find_parts if split else None)
-    pieces = find_parts(runs) if split else find_pieces(runs, connectivity)
-    if min_area > 1:
-        pieces = pieces.only(pieces.sizes() >= min_area)
+    pieces = options.pieces(options.runs(mask))
     left_out_runs = None if left_out is None else read_runs(left_out)
-    return Objects(pieces, mask.dtype, steps, left_out_runs, pixels, out=out)
+    return Objects(pieces, mask.dtype, options.spacing, left_out_runs, pixels, out=out)
 
 
 def _rehearsal(stand_in: StandIn, smooth: bool, fill_holes: bool, split: bool) -> None:

@@ -70,9 +70,18 @@ def beside(pieces: Pieces, others: Runs) -> np.ndarray:
 
 def find_covariances(pieces: Pieces, boxes: np.ndarray) -> np.ndarray:
     """The covariance matrix of the positions of each piece's pixels."""
-    moments, axes = np.zeros((pieces.total, 4, 4)), len(pieces.runs.shape)
+    return covariances_of(find_moments(pieces, boxes), len(pieces.runs.shape))
+
+
+def find_moments(pieces: Pieces, boxes: np.ndarray) -> np.ndarray:
+    """The (4, 4) sums of `add_moments` for each piece."""
+    moments = np.zeros((pieces.total, 4, 4))
     for band in pieces.runs.bands():
         add_moments(pieces.arguments, *band, boxes, moments)
+    return moments
+
+
+def covariances_of(moments: np.ndarray, axes: int) -> np.ndarray:
     areas, sums = moments[:, :1, :1], moments[:, :1, -axes:]
     return (moments[:, -axes:, -axes:] * areas - sums * sums.swapaxes(1, 2)) / areas**2
 

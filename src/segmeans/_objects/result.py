@@ -184,9 +184,7 @@ class Objects:
             raise TypeError(f"keep has dtype {keep.dtype}; pass booleans, such as np.isin(found.ids, wanted)")
         if keep.shape != (self.n,):
             raise ValueError(f"keep has shape {keep.shape}; pass a boolean for each of the {self.n} objects")
-        keep = keep.astype(bool)
-        intensities = self._intensities and self._intensities.only(keep)
-        return self._with(self._pieces.only(keep), self.ids[keep], intensities)
+        return self._selected(keep.astype(bool))
 
     def grow(self, distance: float, mask: Any = None) -> "Objects":
         """The objects once each has taken the background that is nearest to it. They keep their ids.
@@ -278,8 +276,14 @@ class Objects:
             "bbox": lambda: self.boxes,
             "on_edge": lambda: self.on_edge,
         }
-        shapes = Shapes(self._pieces, self._positions, self._steps)
-        return places | shapes.measures() | intensity_measures(self._intensities)
+        return places | self._shape_measures() | intensity_measures(self._intensities)
+
+    def _shape_measures(self) -> dict[str, Measure]:
+        return Shapes(self._pieces, self._positions, self._steps).measures()
+
+    def _selected(self, keep: np.ndarray) -> "Objects":
+        intensities = self._intensities and self._intensities.only(keep)
+        return self._with(self._pieces.only(keep), self.ids[keep], intensities)
 
     def _with(self, pieces: Pieces, ids: np.ndarray | None, intensities: Intensities | None) -> "Objects":
         """Other objects of the same image."""

@@ -1,0 +1,42 @@
+"""What the two routes from a lazy mask to its objects take and give."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..._dask import Tiling
+from ..._pixels import Layout
+from ..options import Options
+from .columns import Columns
+
+
+class Settings(NamedTuple):
+    """What every block is told."""
+
+    shape: tuple[int, ...]
+    options: Options
+    layout: Layout | None  # Of the image, if there is one.
+
+    @property
+    def steps(self) -> tuple[float, ...]:
+        return self.options.spacing or (1.0,) * len(self.shape)
+
+
+class Job(NamedTuple):
+    settings: Settings
+    tiling: Tiling
+    mask: Any  # In the tiling's blocks, with their halos.
+    image: Any  # In the same blocks without halos, or None.
+
+
+class Found(NamedTuple):
+    """The objects in no order. An object's *row* is its place in all the `parts`, one after another."""
+
+    parts: list[Columns]
+    paint: Callable[[np.ndarray], Any]  # Gives the lazy labels for an id for each row, and a last id of 0.
+
+
+def check_unchanged(same: bool) -> None:
+    if not same:
+        raise RuntimeError("mask has changed since its objects were found; store it, and call objects again")

@@ -1,0 +1,67 @@
+"""The usual route: every block is labelled alone, and fragments are joined by their rims."""
+
+import functools
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..._dask import PerBlock, Place
+from ..pieces import find_pieces
+from .columns import FIRST, Columns, measure_pieces
+from .fragments import Fragments, add_fragments, measure_fragments
+from .inputs import block_pixels, left_out_runs, masked_entries, own_runs
+from .job import Found, Job, Settings, check_unchanged
+from .seams import all_rims, join_fragments, on_seams, with_any
+
+
+class _Block(NamedTuple):
+    """What one block has found."""
+
+    is_whole: np.ndarray  # Which of its pieces are whole objects that are large enough.
+    is_fragment: np.ndarray
+    whole: Columns
+    fragments: Fragments
+
+
+def join_by_rims(job: Job) -> Found:
+    blocks: list[_Block] = job.tiling.gather(_measure_block, job.settings, job.mask, job.image)
+    fragments = [block.fragments for block in blocks]
+    rims = all_rims([some.rim for some in fragments])
+    owners = join_fragments(rims, job.settings.options.connectivity)
+    joined = add_fragments(fragments, rims, owners, job.settings.steps)
+
+    rows, next_whole, next_fragment = [], len(joined[FIRST]), 0
+    for block in blocks:
+        whole, cut = int(block.is_whole.sum()), int(block.is_fragment.sum())
+        rows.append(np.full(block.is_whole.size, -1))
+        rows[-1][block.is_whole] = np.arange(next_whole, next_whole + whole)
+        rows[-1][block.is_fragment] = owners[next_fragment : next_fragment + cut]
+        next_whole, next_fragment = next_whole + whole, next_fragment + cut
+
+    return Found([joined, *(block.whole for block in blocks)], functools.partial(_paint, job, rows))
+
+
+def _paint(job: Job, rows: list[np.ndarray], ids: np.ndarray) -> Any:
+    """`rows` has the row of each piece of each block, or -1 for one that is too small."""
+    own_ids = PerBlock([ids[each] for each in rows])
+    return job.tiling.map(_paint_block, np.int32, job.settings, job.mask, own_ids)
+
+
+def _measure_block(place: Place, settings: Settings, mask: np.ndarray, image: Any) -> _Block:
+    options, shape, masked = settings.options, settings.shape, masked_entries(mask, place.inside)
+    pieces = find_pieces(own_runs(mask, place, options), options.connectivity)
+    is_fragment = with_any(pieces, on_seams(pieces.runs, place.box, shape))
+    is_whole = ~is_fragment & (pieces.sizes() >= options.min_area)
+    pixels, left_out = block_pixels(image, settings.layout, masked), left_out_runs(masked, pieces.runs)
+    return _Block(
+        is_whole,
+        is_fragment,
+        measure_pieces(pieces.only(is_whole), place.box, shape, settings.steps, pixels, left_out),
+        measure_fragments(pieces.only(is_fragment), place.box, shape, options.connectivity, pixels, left_out),
+    )
+
+
+def _paint_block(place: Place, settings: Settings, mask: np.ndarray, ids: np.ndarray) -> np.ndarray:
+    pieces = find_pieces(own_runs(mask, place, settings.options), settings.options.connectivity)
+    check_unchanged(pieces.total == ids.size)
+    return pieces.renamed(ids - 1).paint(np.empty(pieces.runs.shape, np.int32))
