@@ -28,7 +28,7 @@ def _work(visit: Visit) -> Counter[str]:
             return Counter(distances=(given["stop"] - given["start"]) * len(given["centers"]))
         case "find_margins":
             return Counter(distances=given["labels"].size * len(given["table"]))
-        case "label_planes" | "label_rgb":
+        case "label_planes" | "label_rgb" | "label_values":
             return Counter(distances=given["labels"].size * len(given["centers"]))
         case "classify_by_compares" | "classify" | "eam_of_bytes":
             return Counter(comparisons=given["labels"].size * len(given["thresholds"]))

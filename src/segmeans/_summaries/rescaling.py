@@ -5,6 +5,7 @@ import numpy as np
 from .._kernels.summaries.magnitudes import magnitude_range
 
 _LEAST, _GREATEST = -1100, 1100  # Beyond the binary exponent of any float64.
+_HIGHEST = 1024  # The binary exponent of the largest float64.
 _TOP = 400  # The exponent that the largest value is given.
 _MARGIN = 100  # Means and differences of some values lie within this many powers of two of them.
 
@@ -42,12 +43,12 @@ class Rescaling:
         return rescaling
 
     def apply(self, values: np.ndarray) -> np.ndarray:
-        """Rescaled values: the same array, when there is nothing to do."""
+        """Rescaled values: the same array, when there is nothing to do. Finite values stay finite."""
         if self._exponents is None:
             return values
         fractions, exponents = np.frexp(values)
         with np.errstate(over="ignore", under="ignore"):
-            return np.ldexp(fractions, self._exponents[exponents - _LEAST])
+            return np.ldexp(fractions, np.minimum(self._exponents[exponents - _LEAST], _HIGHEST))
 
     def undo(self, values: np.ndarray) -> np.ndarray:
         """The values that `apply` would turn into these."""

@@ -8,11 +8,21 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._arguments import SPACES, choice, real_number
-from .._kernels.features.colour_spaces import CHROMA, CIRCULAR, HSL, HSV, LAB, blank, load_channels, transform
+from .._kernels.features.colour_spaces import (
+    CHROMA,
+    CIRCULAR,
+    HSL,
+    HSV,
+    LAB,
+    blank,
+    linear_light,
+    load_channels,
+    transform,
+)
 from .._kernels.features.wiener import filter_planes
 from .._kernels.pixels.planes import new_planes
 from .._kernels.summaries.moments import COUNT, HIGH, LOW, MEAN, SQUARES
-from .._pixels import EVERY_PIXEL, Pixels
+from .._pixels import EVERY_PIXEL, Pixels, read_only
 from .._threads import over_slices
 
 _FLAGS = {"native": 0, "hsv": HSV, "hsl": HSL, "lab": LAB, "hybrid": HSL | LAB, "chroma": CHROMA}
@@ -91,6 +101,18 @@ class Recipe:
         white = (self.max_value or 0.0) * scales[0]
         scaling = np.array([self.means, self.gains])
         return _Tables(np.array([scales, offsets]), np.array(self.noise or ()), flags, white, scaling)
+
+    @cached_property
+    def light(self) -> np.ndarray | None:
+        """The `linear_light` of the 256 levels of a byte, if the features are just Lab. Otherwise None."""
+        alike = len(set(self.lows)) == len(set(self.highs)) == 1
+        if self.space != "lab" or self.noise is not None or self.means or not alike:
+            return None
+        levels = read_only(np.arange(256, dtype=np.uint8).repeat(3).reshape(256, 3))
+        planes = new_planes(3, 256, np.float32)
+        load_channels(levels, np.arange(3), self._tables.loading, planes, 0)
+        linear_light(planes, 256, self._tables.white)
+        return planes[0, :256].copy()
 
     def fill(self, pixels: Pixels, start: int, stop: int, planes: np.ndarray) -> np.ndarray:
         """Write features of pixels `start` to `stop` to the first `dims` rows, and return their `keep`."""

@@ -8,9 +8,11 @@ from segmeans._kernels.label import nearest
 from segmeans._kernels.label import nearest_rgb as rgb
 from segmeans._kernels.label import nearest_rgb_grid as rgb_grid
 from segmeans._kernels.label.counts import count_labels
+from segmeans._kernels.label.nearest_values import label_values
 from segmeans._kernels.pixels.planes import new_planes
-from segmeans._pixels import EVERY_PIXEL, read_only
+from segmeans._pixels import EVERY_PIXEL, read_only, read_pixels
 from segmeans._summaries.points import make_points
+from segmeans.features.recipe import Recipe
 from tests.kernels.blocks import block, cloud, guarded, rngs
 from tests.reference.label import nearest as plain
 
@@ -87,6 +89,46 @@ def test_label_planes(dtype, rng, dims, k):
     check_labelling(
         lambda *rest: nearest.label_planes(points.planes, *rest), values, keep, centers, "u1", rng
     )
+
+
+@pytest.mark.parametrize(("stored", "dtype"), [("u1", "f4"), ("u1", "f8"), ("f4", "f8")])
+@given(rngs, st.sampled_from([2, 3, 4, 70]), st.sampled_from([1, 5, 33]), st.booleans())
+def test_label_values(stored, dtype, rng, columns, k, flip):
+    values, keep = block(rng, stored, columns)
+    values = read_only(np.rint(values / 8).astype(stored))
+    bands = np.arange(3 if columns == 4 else columns)[:: -1 if flip else 1].copy()
+    rows = np.nan_to_num(values[:, bands])
+    centers = (rows[rng.integers(len(rows), size=k)] + rng.integers(-1, 2, (k, bands.size))).astype(dtype)
+
+    def run(keep, *rest):
+        error, finite = label_values(values, keep, bands, None, *rest)
+        assert finite == np.isfinite(values[:, bands]).all()
+        return error
+
+    check_labelling(run, rows, keep, centers, "u1", rng)
+
+
+@given(
+    rngs, st.sampled_from([3, 4]), st.sampled_from([1, 5, 33]), st.booleans(), st.sampled_from([255.0, 210.0])
+)
+def test_lab_by_a_table_has_the_bits_of_lab_by_planes(rng, columns, k, flip, white):
+    values, keep = block(rng, "u1", columns, int(rng.choice([1, 5, 511, 512, 515, 516, 1300])))
+    pixels = read_pixels(values, channel_axis=-1, channels="bgr" if flip else "rgb")
+    recipe, planes = (
+        Recipe("lab", "circular", white, (0.0,) * 3, (white,) * 3),
+        new_planes(3, len(values), "f4"),
+    )
+    recipe.fill(pixels, 0, len(values), planes)
+    centers = planes[:, rng.integers(len(values), size=k)].T.copy()
+    labels, counts, limit = (
+        np.empty((2, len(values)), "u1"),
+        np.zeros((2, k), "i8"),
+        rng.choice([900, np.inf]),
+    )
+    error, _ = label_values(values, keep, pixels.bands, recipe.light, centers, labels[0], counts[0], limit)
+    assert error == nearest.label_planes(planes, keep, centers.astype(float), labels[1], counts[1], limit)
+    assert_array_equal(*labels)
+    assert_array_equal(*counts)
 
 
 @given(rngs, st.integers(40, 600), st.sampled_from([1, 4, 30]))

@@ -145,19 +145,46 @@ def _lab_curve(t: Vector) -> Vector:
 
 
 @helper
-def _to_lab(planes: np.ndarray, start: int, stop: int, white: float, row: int) -> None:
+def _to_light(planes: np.ndarray, start: int, stop: int, white: float, row: int) -> None:
     width = planes.shape[1]
     for channel in range(3):  # Short loops keep more points in flight than one long one.
         for at in range(start, stop, _LANES):
             value = _load_colour(planes, channel * width + at, white)
             store(planes, (row + channel) * width + at, _linear_light(value, white))
+
+
+@kernel
+def linear_light(planes: np.ndarray, count: int, white: float) -> None:
+    """In place, take the first step towards Lab: from sRGB of 0 to `white`, to light of 0 to 1."""
+    _to_light(planes, 0, count, white, 0)
+
+
+@helper
+def store_xyz(planes: np.ndarray, at: int, red: Vector, green: Vector, blue: Vector) -> None:
+    """From `linear_light`, write X, Y and Z over D65's to three rows.
+
+    They are computed as differences from green, so that grey has exactly no a or b.
+    """
+    width, red, blue = planes.shape[1], red - green, blue - green
+    store(planes, at, fma(red, 0.412453 / 0.950456, fma(blue, 0.180423 / 0.950456, green)))
+    store(planes, width + at, fma(red, 0.212671, fma(blue, 0.072169, green)))
+    store(planes, 2 * width + at, fma(red, 0.019334 / 1.088754, fma(blue, 0.950227 / 1.088754, green)))
+
+
+@helper
+def _to_lab(planes: np.ndarray, start: int, stop: int, white: float, row: int) -> None:
+    width = planes.shape[1]
+    _to_light(planes, start, stop, white, row)
     for at in range(row * width + start, row * width + stop, _LANES):
-        # X, Y and Z over D65's, as differences from green, so that grey has exactly no a or b.
-        green = load(planes, width + at, _LANES)
-        red, blue = load(planes, at, _LANES) - green, load(planes, 2 * width + at, _LANES) - green
-        store(planes, at, fma(red, 0.412453 / 0.950456, fma(blue, 0.180423 / 0.950456, green)))
-        store(planes, width + at, fma(red, 0.212671, fma(blue, 0.072169, green)))
-        store(planes, 2 * width + at, fma(red, 0.019334 / 1.088754, fma(blue, 0.950227 / 1.088754, green)))
+        red, green = load(planes, at, _LANES), load(planes, width + at, _LANES)
+        store_xyz(planes, at, red, green, load(planes, 2 * width + at, _LANES))
+    lab_of_xyz(planes, start, stop, row)
+
+
+@helper
+def lab_of_xyz(planes: np.ndarray, start: int, stop: int, row: int) -> None:
+    """In place, convert the three rows of `store_xyz`, from `row` on, to Lab."""
+    width = planes.shape[1]
     for first in range(row * width, (row + 3) * width, width):
         for at in range(first + start, first + stop, _LANES):
             store(planes, at, _lab_curve(load(planes, at, _LANES)))

@@ -169,6 +169,44 @@ def nearest(
                 store(found, at, winners)
 
 
+@helper
+def label_tile(
+    planes: np.ndarray,
+    first: int,
+    keep: np.ndarray,
+    start: int,
+    table: np.ndarray,
+    gaps: np.ndarray,
+    found: np.ndarray,
+    labels: np.ndarray,
+    limit: float,
+) -> float:
+    """`label_planes` for up to `TILE` labels from `start`, whose points are in the planes from `first`."""
+    size, infinite = min(TILE, labels.size - start), splat(np.inf, planes, LANES)
+    if size == TILE and keep.size and not greatest(load(keep, start, TILE)):  # All are left out.
+        store(labels, start, splat(-1, labels, TILE))
+        return 0.0
+    nearest(planes, first, size, table, gaps, found)
+    # A minimum with 0 clears the error of a point that gets no label. A plain `where` would compile to
+    # masked stores, which are slow on AMD.
+    for at in range(0, size - LANES + 1, LANES):
+        some = load(found, at, LANES)
+        if limit < np.inf:
+            far = load(gaps, at, LANES) > limit
+            store(gaps, at, minimum(load(gaps, at, LANES), where(far, 0, infinite)))
+            some = where(far, -1, some)
+        if keep.size:
+            live = load(keep, start + at, LANES) != 0
+            store(gaps, at, minimum(load(gaps, at, LANES), where(live, infinite, 0)))
+            some = where(live, some, -1)
+        store(labels, start + at, some)
+    for at in range(size - size % LANES, size):
+        kept = (keep.size == 0 or keep[start + at] != 0) and not gaps[0, at] > planes.dtype.type(limit)
+        labels[start + at] = found[0, at] if kept else -1
+        gaps[0, at] = gaps[0, at] if kept else 0
+    return sum_of(gaps, size)
+
+
 @kernel
 def label_planes(
     planes: np.ndarray,
@@ -184,31 +222,9 @@ def label_planes(
     unsigned type. Returns the sum of the others' squared distances.
     """
     table, gaps, found = workspace(planes, centers)
-    error, infinite = 0.0, splat(np.inf, planes, LANES)
+    error = 0.0
     for start in range(0, labels.size, TILE):
-        size = min(TILE, labels.size - start)
-        if size == TILE and keep.size and not greatest(load(keep, start, TILE)):  # All are left out.
-            store(labels, start, splat(-1, labels, TILE))
-            continue
-        nearest(planes, start, size, table, gaps, found)
-        # A minimum with 0 clears the error of a point that gets no label. A plain `where` would compile to
-        # masked stores, which are slow on AMD.
-        for at in range(0, size - LANES + 1, LANES):
-            some = load(found, at, LANES)
-            if limit < np.inf:
-                far = load(gaps, at, LANES) > limit
-                store(gaps, at, minimum(load(gaps, at, LANES), where(far, 0, infinite)))
-                some = where(far, -1, some)
-            if keep.size:
-                live = load(keep, start + at, LANES) != 0
-                store(gaps, at, minimum(load(gaps, at, LANES), where(live, infinite, 0)))
-                some = where(live, some, -1)
-            store(labels, start + at, some)
-        for at in range(size - size % LANES, size):
-            kept = (keep.size == 0 or keep[start + at] != 0) and not gaps[0, at] > planes.dtype.type(limit)
-            labels[start + at] = found[0, at] if kept else -1
-            gaps[0, at] = gaps[0, at] if kept else 0
-        error += sum_of(gaps, size)
+        error += label_tile(planes, start, keep, start, table, gaps, found, labels, limit)
     count_labels(labels, counts)
     return error
 

@@ -51,6 +51,8 @@ def locate_ranks(kept: np.ndarray, ranks: np.ndarray, first: int) -> tuple[np.nd
         seen = after
     for index in range(found):
         word, skip, lane = words[index], positions[index] & 63, 0
+        if word == -1:  # All 64 are kept, as in most of a mask, so the note is the position.
+            continue
         for half in (32, 16, 8, 4, 2, 1):  # A binary search for the set bit, with no branch.
             below = count_bits(word >> lane & ((1 << half) - 1))
             beyond = np.int64(skip >= below)
