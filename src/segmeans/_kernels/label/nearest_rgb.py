@@ -16,6 +16,7 @@ from numba import types
 
 from ..runtime.arrays import empty
 from ..runtime.compile import helper, kernel
+from ..runtime.prefetch import prefetch
 from ..runtime.vector import Vector, cast, dot_pairs, halves, load, minimum, splat, store, total, view, where
 from ..runtime.vector_type import (
     REGISTER_BITS,
@@ -154,6 +155,7 @@ def label_rgb(
             count = min(_PART, stop - part)
             ahead = colour_pairs(values, part)  # Loaded a turn early, so that the arithmetic need not wait.
             for at in range(0, count, LANES):
+                prefetch(values, (part + at + _PART) * values.shape[1])
                 outer, inner = ahead
                 ahead = colour_pairs(values, min(part + at + LANES, body - LANES))
                 outer = view(view(outer, np.int16) - outer_origin, np.int32)

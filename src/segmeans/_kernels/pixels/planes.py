@@ -6,9 +6,11 @@ from typing import Any
 import numpy as np
 
 from ..runtime.compile import helper, kernel
+from ..runtime.prefetch import prefetch
 from ..runtime.vector import Vector, cast, every, load, splat, store, total, where
 
 LANES = 32  # Points that the clustering kernels take at once.
+_AHEAD = 512  # Pixels that are on their way from memory while others are converted.
 
 
 def new_planes(rows: int, count: int, dtype: Any) -> np.ndarray:
@@ -56,6 +58,8 @@ def to_planes(values: np.ndarray, bands: np.ndarray, scale: float, planes: np.nd
         a, c = bands[0] * width, bands[2] * width  # Where the rows of the first and last columns start.
         flaws = splat(0, values, 16)
         for at in range(0, done, 16):
+            for line in range(0, 16 * columns, 64 // values.itemsize):
+                prefetch(values, (at + _AHEAD) * columns + line)
             first, middle, last = three_channels(values, at)
             flaws = flaws + (
                 _store_finite(planes, a + at, first, scale)

@@ -4,12 +4,14 @@ import numpy as np
 
 from ..runtime.arrays import empty
 from ..runtime.compile import kernel
+from ..runtime.prefetch import prefetch
 from ..runtime.vector import cast, count_bits, floor, iota, store, view, where
 
 _GOLDEN = 0x9E3779B97F4A7C15  # The step of the random state: 2⁶⁴ over the golden ratio.
 _MIXER = 0xD6E8FEB86659FD93  # Multiplying by this scrambles the state.
 _WHOLE = 2.0**52  # Added to a smaller whole number, this leaves it in the float's low bits, as an integer.
 _BITS_OF_WHOLE = 0x4330000000000000
+_AHEAD = 64  # Rows that are on their way from memory while one is copied.
 
 
 @kernel
@@ -66,10 +68,12 @@ def gather_rows(values: np.ndarray, positions: np.ndarray, out: np.ndarray) -> N
     """``out[i] = values[positions[i]]``."""
     if values.shape[1] == 3:
         for at in range(positions.size):
+            prefetch(values, 3 * positions[min(at + _AHEAD, positions.size - 1)])
             source = np.uint64(positions[at])
             out[at, 0], out[at, 1], out[at, 2] = values[source, 0], values[source, 1], values[source, 2]
     else:
         for at in range(positions.size):
+            prefetch(values, values.shape[1] * positions[min(at + _AHEAD, positions.size - 1)])
             source = np.uint64(positions[at])
             for column in range(values.shape[1]):
                 out[at, column] = values[source, column]
