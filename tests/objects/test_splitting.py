@@ -206,3 +206,18 @@ def test_a_volume_of_one_plane_is_split_as_that_image(axis, step):
     assert found.n == plain.n > sm.objects(mask).n
     # The blur adds in another order along other axes, so a tie on a cut can round the other way.
     assert (found.labels.squeeze() != plain.labels).mean() <= (0.002 if axis == 2 else 0)
+
+
+@pytest.mark.parametrize("spacing", [None, (1, 1.5)])
+def test_a_large_object_is_split_alike_on_any_threads(monkeypatch, spacing):
+    """Its steps are shared among threads in parts, here made small so that there are many seams."""
+    waves = ndimage.gaussian_filter(np.random.default_rng(0).normal(size=(300, 700)), 9)
+    mask = waves > np.quantile(waves, 0.1)
+    whole = sm.objects(mask, split=True, spacing=spacing)
+    monkeypatch.setattr(splitting, "_SHEET", 1000)
+    monkeypatch.setattr(splitting, "_STEP_NS", 1000)
+    with threads(1):
+        alone = sm.objects(mask, split=True, spacing=spacing)
+    with threads(4):
+        assert_array_equal(sm.objects(mask, split=True, spacing=spacing).labels, alone.labels)
+    assert alone.n == whole.n > 10

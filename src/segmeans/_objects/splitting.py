@@ -2,7 +2,8 @@
 
 import functools
 import itertools
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,7 +17,8 @@ from .._kernels.objects.distances import (
     lay_out,
 )
 from .._kernels.objects.peaks import climb, cut_runs, cut_spans, find_saddles, link_to_peaks, merge_peaks
-from .._threads import over_slices
+from .._kernels.objects.sweeps import new_sweep, sweep
+from .._threads import Result, over_slices, share_out
 from .measures import find_positions
 from .pieces import Pieces, find_pieces
 from .runs import MOST, Runs, check_count
@@ -29,6 +31,7 @@ _RIPPLE = 0.25  # The share of a peak's height that a ripple may have,
 _RIPPLE_MARGIN = 0.5  # and the pixels that it may have on top of that and the margin.
 _ROD_LENGTH = 6.0  # A chain of ripples is a rod if it is this many times as long as its highest peak is high.
 _SHEET = 1 << 16  # Cells in a sheet of small objects, which then stays in the second-level cache.
+_STEP_NS = 0.7  # About the time of one step for one cell.
 _THIN = 200  # While the average pixel's run is shorter than this, searching nearby is the faster way.
 
 
@@ -104,32 +107,65 @@ def _lay_out(pieces: Pieces) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.nda
 
 def _cut_sheet(spans: np.ndarray, cells: int, grid: _Grid, neck: float) -> np.ndarray:
     """The rows of `cut_spans` for one sheet."""
-    shape, steps, shares, moves, nearness = grid
-    # A large object takes each step in parts, so that Ctrl-C is noticed and lists stay short.
+    _, steps, shares, moves, nearness = grid
+    # A large object takes each step in parts, so threads share it, Ctrl-C is noticed and lists stay short.
     parts = [spans]
     if cells > 4 * _SHEET:
         parts = np.split(spans, np.flatnonzero(np.diff(spans[:, LENGTH].cumsum() // _SHEET)) + 1)
-    distances, heights = np.zeros(cells + LANES, np.float32), np.zeros(cells + LANES, np.float32)
-    far = sum(size * step for size, step in zip(shape, steps, strict=True))
-    for part in parts:
-        distances_in_rows(part, shape[2], steps[2], far, distances)
-    lengths = spans[:, LENGTH].astype(np.float64)
-    thin = bool(np.square(lengths).sum() < _THIN * lengths.sum() and lengths.max(initial=0) < shape[2])
-    for axis in (0, 1) if shares[0] else (1,):
-        for part in parts:
-            distances_across_rows(part, axis, shape[axis], steps[axis], thin, distances, heights)
-        distances, heights = heights, distances
-    for part in parts:
-        blur_spans(part, shares, distances, heights)
+    distances, heights = _find_distances(spans, parts, cells, grid)
+    _write_parts(parts, blur_spans, shares, distances, heights)
     links = distances.view(np.int32)
-    for part in parts:
-        climb(part, moves, nearness, heights, links)
-    for part in parts:
-        link_to_peaks(part, links)
-    saddles = [find_saddles(part, moves, heights, links) for part in parts]
+    _write_parts(parts, climb, moves, nearness, heights, links)
+    for way in 1, -1:
+        _each_part(parts[::way], link_to_peaks, way, links)
+    saddles = _each_part(parts, find_saddles, moves, heights, links)
     pairs, passes = (np.concatenate(each) for each in zip(*saddles, strict=True))
     order = np.argsort(-passes, kind="stable")
     margin = _MARGIN * max(steps)
     rule = (neck, margin), (_RIPPLE, margin + _RIPPLE_MARGIN), _ROD_LENGTH
     merge_peaks(spans, steps, pairs[order], passes[order], rule, heights, links)
-    return np.concatenate([cut_spans(part, links) for part in parts])
+    return np.concatenate(_each_part(parts, cut_spans, links))
+
+
+def _find_distances(
+    spans: np.ndarray, parts: list[np.ndarray], cells: int, grid: _Grid
+) -> tuple[np.ndarray, np.ndarray]:
+    """A sheet of each cell's distance from the outside, and a spare one that is zero outside too."""
+    shape, steps, is_deep = grid.shape, grid.steps, grid.shares[0] > 0
+    distances, spare = np.zeros(cells + LANES, np.float32), np.zeros(cells + LANES, np.float32)
+    lengths = spans[:, LENGTH].astype(np.float64)
+    thin = bool(np.square(lengths).sum() < _THIN * lengths.sum() and lengths.max(initial=0) < shape[2])
+    if not thin and not is_deep and steps[1] == steps[2]:
+        for way in 1, -1:
+            state = new_sweep(len(spans), shape[2])
+            for part in parts[::way]:
+                sweep(part, shape, way, state, distances)
+        return distances, spare
+    far = sum(size * step for size, step in zip(shape, steps, strict=True))
+    _write_parts(parts, distances_in_rows, shape[2], steps[2], far, distances)
+    for axis in (0, 1) if is_deep else (1,):
+        _write_parts(parts, distances_across_rows, axis, shape[axis], steps[axis], thin, distances, spare)
+        distances, spare = spare, distances
+    return distances, spare
+
+
+def _each_part(parts: list[np.ndarray], step: Callable[..., Result], *arguments: Any) -> list[Result]:
+    """``step(part, *arguments)`` of each part, shared among threads."""
+
+    def job(first: int, stop: int) -> list[Result]:
+        return [step(part, *arguments) for part in parts[first:stop]]
+
+    return [each for some in share_out(job, len(parts), _STEP_NS * _SHEET, 64, turns=1) for each in some]
+
+
+def _write_parts(parts: list[np.ndarray], step: Callable[..., None], *arguments: Any) -> None:
+    """`_each_part` for a step that writes with `store_some`.
+
+    That writes back up to `LANES` cells after a span, which another thread may have changed since they were
+    read. So the first spans of each part wait until the threads are done.
+    """
+    if len(parts) == 1:
+        step(parts[0], *arguments)
+        return
+    _each_part([part[LANES:] for part in parts], step, *arguments)
+    step(np.concatenate([part[:LANES] for part in parts]), *arguments)

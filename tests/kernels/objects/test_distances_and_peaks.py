@@ -3,21 +3,23 @@ import itertools
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
-from numpy.testing import assert_allclose
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import ndimage
 
-from segmeans._kernels.objects import convex, distances, peaks
+from segmeans._kernels.objects import convex, distances, peaks, sweeps
 from segmeans._objects.pieces import find_pieces
 from segmeans._objects.runs import read_runs
 from segmeans._objects.splitting import _lay_out, _make_grid
+from tests.kernels.blocks import rngs
 from tests.objects.masks import MASKS
 from tests.reference.objects import splitting as twin
 
 SPACINGS = st.sampled_from([(1, 1, 1), (3, 1, 1.5)])
 
 
-def laid_out(mask, connectivity, spacing):
+def laid_out(mask, connectivity, spacing, width=20):
     """The labels as a volume, the grid, the spans, two sheets, and each pixel's cell."""
-    mask, connectivity = mask[..., :20], min(connectivity, mask.ndim)
+    mask, connectivity = mask[..., :width], min(connectivity, mask.ndim)
     pieces = find_pieces(read_runs(mask), connectivity)
     grid = _make_grid(mask.shape, connectivity, spacing[-mask.ndim :])
     spans, _, _, sizes = _lay_out(pieces)
@@ -73,7 +75,8 @@ def test_from_heights_to_cuts(mask, connectivity, spacing):
     expected = {a: b for own in each for a, b in twin.climb(own, grid.moves, grid.nearness).items()}
     assert linked() == expected
 
-    peaks.link_to_peaks(spans, links)
+    for way in 1, -1:
+        peaks.link_to_peaks(spans, way, links)
     tops = {pixel: twin.peak(expected, pixel) for pixel in expected}
     assert linked() == tops
 
@@ -92,6 +95,44 @@ def test_from_heights_to_cuts(mask, connectivity, spacing):
         starts = [at for at in range(x, x + length) if at == x or tops[z, y, at] != tops[z, y, at - 1]]
         found += [[run, rank, at, cells[tops[z, y, at]]] for rank, at in enumerate(starts)]
     assert peaks.cut_spans(spans, links).tolist() == found
+
+
+def thick_mask(rng, shape):
+    """Blobs of one or two values, with specks missing, and perhaps a straight cut."""
+    waves = ndimage.gaussian_filter(rng.normal(size=shape), rng.choice([2, 6]))
+    mask = np.digitize(waves, np.quantile(waves, [rng.choice([0, 0.1, 0.4]), rng.choice([0.7, 1])])).astype(
+        "u1"
+    )
+    mask[rng.random(shape) < rng.choice([0, 0.002, 0.05])] = 0
+    mask[..., rng.integers(shape[-2]), rng.integers(shape[-1]) :][..., : rng.choice([1, 50])] = 0
+    return mask
+
+
+@given(rngs, st.sampled_from([(2, 90), (70, 3), (40, 70)]), st.integers(1, 2), st.integers(1, 5))
+def test_sweeps_give_exact_distances(rng, shape, connectivity, parts):
+    labels, grid, spans, (sheet, _), cells = laid_out(thick_mask(rng, shape), connectivity, (1, 1), None)
+    for way in 1, -1:
+        state = sweeps.new_sweep(len(spans), shape[1])
+        for part in np.array_split(spans, parts)[::way]:
+            sweeps.sweep(part, grid.shape, way, state, sheet)
+    assert np.count_nonzero(sheet) == len(cells)
+    for inside in (labels == label + 1 for label in range(labels.max())):
+        own = [cells[*pixel] for pixel in np.argwhere(inside)]
+        assert_array_equal(sheet[own], twin.distances(inside, grid.steps, None)[inside].astype(np.float32))
+
+
+@given(rngs, st.sampled_from([(40, 110), (4, 5, 70)]), st.integers(1, 3), st.booleans())
+def test_long_spans_are_linked_to_their_peaks_in_any_order(rng, shape, connectivity, shuffled):
+    _, grid, spans, (heights, links), cells = laid_out(thick_mask(rng, shape), connectivity, (1, 1, 1), None)
+    hills = ndimage.gaussian_filter(rng.random(grid.shape), rng.choice([0, 3, 12])).round(rng.choice([2, 6]))
+    own, links = list(cells.values()), links.view(np.int32)
+    heights[own] = 1 + hills[tuple(np.transpose(list(cells)))]
+    peaks.climb(spans, grid.moves, grid.nearness, heights, links)
+    first_links = links.tolist()
+    for way in 1, -1:
+        peaks.link_to_peaks(rng.permutation(spans) if shuffled else spans, way, links)
+    assert links[own].tolist() == [twin.peak(first_links, cell) for cell in own]
+    assert np.count_nonzero(links) == len(own)
 
 
 @given(MASKS)

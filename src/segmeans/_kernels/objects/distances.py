@@ -9,6 +9,7 @@ import numpy as np
 
 from ..runtime.arrays import empty
 from ..runtime.compile import helper, kernel
+from ..runtime.prefetch import prefetch
 from ..runtime.vector import (
     Vector,
     bits,
@@ -26,7 +27,7 @@ from ..runtime.vector import (
 
 # The run's first cell and length; its z, y and x in the image; the box's steps along z and y; its number.
 AT, LENGTH, Z, Y, X, PLANE, ROW, RUN = range(8)
-LANES = 8
+LANES = 16
 
 
 @kernel
@@ -165,12 +166,15 @@ def blur_spans(spans: np.ndarray, shares: tuple[float, ...], sheet: np.ndarray, 
     deep, down, side = np.float32(shares[0]), np.float32(shares[1]), np.float32(shares[2])
     planes = 1 if deep > 0 else 0
     for span in spans:
-        for x in range(0, span[LENGTH], LANES):
+        start, length, plane, step = span[AT], span[LENGTH], span[PLANE], span[ROW]
+        for x in range(0, length, LANES):
+            prefetch(sheet, start + x + 2 * step)
+            prefetch(out, start + x + step)
             sums = splat(0, np.float32, LANES)
             for dz in range(-planes, planes + 1):
                 for dy in range(-1, 2):
-                    at = span[AT] + x + dz * span[PLANE] + dy * span[ROW]
+                    at = start + x + dz * plane + dy * step
                     beside = load(sheet, at - 1, LANES) + load(sheet, at + 1, LANES)
                     row = fma(beside, side, load(sheet, at, LANES) * (1 - 2 * side))
                     sums = fma(row, (deep if dz else 1 - 2 * deep) * (down if dy else 1 - 2 * down), sums)
-            store_some(out, span[AT] + x, sums, span[LENGTH] - x)
+            store_some(out, start + x, sums, length - x)

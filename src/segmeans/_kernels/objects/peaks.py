@@ -9,14 +9,28 @@ import numpy as np
 
 from ..runtime.arrays import empty, zeros
 from ..runtime.compile import helper, kernel
-from ..runtime.vector import bits, fma, iota, load, lowest_bit, maximum, splat, where
+from ..runtime.prefetch import prefetch
+from ..runtime.vector import bits, fma, iota, load, lowest_bit, maximum, splat, store, where
 from .distances import AT, LANES, LENGTH, PLANE, ROW, RUN, X, Y, Z, store_some
 from .union_find import find_root
 
+_ALL_LANES = (1 << LANES) - 1
+_SADDLE_LANES = 8  # This sets the order in which passes are listed, which settles ties between them.
+_LONG = 2 * LANES  # In a shorter span, following each cell's links is the quickest way to its peak.
+
 
 @helper
-def _offset(span: np.ndarray, moves: np.ndarray, move: int) -> int:
-    return moves[move, 0] * span[PLANE] + moves[move, 1] * span[ROW] + moves[move, 2]
+def _find_offsets(span: np.ndarray, moves: np.ndarray, offsets: np.ndarray) -> None:
+    """Give `offsets` the cells that each of the first moves goes, in the box of a span."""
+    plane, row = span[PLANE], span[ROW]
+    for move in range(offsets.size):
+        offsets[move] = moves[move, 0] * plane + moves[move, 1] * row + moves[move, 2]
+
+
+@helper
+def _first_lanes(count: int) -> int:
+    """The bits of the first `count` lanes at most."""
+    return (1 << min(count, LANES)) - 1
 
 
 @helper
@@ -35,31 +49,85 @@ def climb(
 
     `nearness` is one over the length of each move.
     """
+    offsets, nudges = empty(len(moves), np.int32), zeros(len(moves), np.float32)
+    for move in range(len(moves) // 2):
+        nudges[move] = 1e-30
     for span in spans:
-        for x in range(0, span[LENGTH], LANES):
-            at = span[AT] + x
+        _find_offsets(span, moves, offsets)
+        start, length, step = span[AT], span[LENGTH], span[ROW]
+        for x in range(0, length, LANES):
+            at = start + x
+            prefetch(heights, at + 2 * step)
+            prefetch(links, at + step)
             own = load(heights, at, LANES)
             steepest, best = splat(0, np.float32, LANES), splat(0, np.int32, LANES)
             for move in range(len(moves)):
-                offset, nudge = _offset(span, moves, move), 1e-30 if 2 * move < len(moves) else 0.0
-                slope = fma(load(heights, at + offset, LANES) - own, nearness[move], nudge)
+                offset = offsets[move]
+                slope = fma(load(heights, at + offset, LANES) - own, nearness[move], nudges[move])
                 steepest, best = maximum(slope, steepest), where(slope > steepest, offset, best)
-            store_some(links, at, iota(LANES) + at + best, span[LENGTH] - x)
+            store_some(links, at, iota(LANES) + at + best, length - x)
+
+
+@helper
+def _link_to_peak(links: np.ndarray, start: int) -> None:
+    """Link a cell, and all on its way, straight to the peak."""
+    peak = links[np.uint64(links[np.uint64(start)])]
+    if links[np.uint64(peak)] != peak:
+        while links[np.uint64(peak)] != peak:
+            peak = links[np.uint64(peak)]
+        cell = links[np.uint64(start)]
+        while cell != peak:
+            links[np.uint64(cell)], cell = peak, links[np.uint64(cell)]
+    links[np.uint64(start)] = peak
+
+
+@helper
+def _inherit(links: np.ndarray, at: int, way: int, row: int, reach: int) -> int:
+    """Give a vector of cells the peaks of the cells that they link to, where a pass has plainly found those.
+
+    Returns the bits of the cells that are left for this pass. A link is either a peak or one move, of at most
+    `reach` cells, so one that goes farther is a peak.
+    """
+    own, cells = load(links, at, LANES), iota(LANES) + at
+    moved, onward = own - cells, own
+    wanted = moved < 0 if way > 0 else moved > 0
+    if not bits(wanted):
+        return 0
+    for side in (-1, 0, 1):
+        offset = side - way * row
+        onward = where(moved == offset, load(links, at + offset, LANES), onward)
+    beside = at - 1 if way > 0 else at + LANES  # The cell that the pass has just left.
+    peak = links[np.uint64(beside)]
+    if bits((onward == peak) | (moved == -way)) == _ALL_LANES and peak and links[np.uint64(peak)] == peak:
+        store(links, at, splat(peak, np.int32, LANES))
+        return 0
+    far = (onward - cells > 2 * reach) | (cells - onward > 2 * reach)
+    store(links, at, where(far, onward, own))
+    return bits(wanted) & ~bits(far)
 
 
 @kernel
-def link_to_peaks(spans: np.ndarray, links: np.ndarray) -> None:
-    """Link each cell straight to the peak that its climb ends at."""
-    for span in spans:
-        for start in range(np.uint64(span[AT]), np.uint64(span[AT] + span[LENGTH])):
-            peak = links[np.uint64(links[start])]
-            if links[np.uint64(peak)] != peak:
-                while links[np.uint64(peak)] != peak:
-                    peak = links[np.uint64(peak)]
-                cell = links[start]
-                while cell != peak:
-                    links[np.uint64(cell)], cell = peak, links[np.uint64(cell)]
-            links[start] = peak
+def link_to_peaks(spans: np.ndarray, way: int, links: np.ndarray) -> None:
+    """Link cells straight to the peak that their climb ends at. It takes a pass each `way`, 1 and -1.
+
+    A pass forwards takes the cells that link backwards, and the other the rest. So a cell's neighbour mostly
+    has its peak already. Threads may share `links`, since a cell only ever holds its first link or its peak.
+    """
+    for turn in range(len(spans)):
+        span = np.uint64(turn if way > 0 else len(spans) - 1 - turn)
+        start, length = np.int64(spans[span, AT]), np.int64(spans[span, LENGTH])
+        row = np.int64(spans[span, ROW])
+        reach = spans[span, PLANE] + row + 1
+        body = length - length % LANES if length >= _LONG else 0
+        for x in range(0, body, LANES):
+            at = start + (x if way > 0 else body - LANES - x)
+            prefetch(links, at + way * row)
+            lanes = _inherit(links, at, way, row, reach)
+            while lanes:
+                _link_to_peak(links, at + lowest_bit(lanes))
+                lanes &= lanes - 1
+        for cell in range(start + body, start + length if way > 0 else 0):
+            _link_to_peak(links, cell)
 
 
 @kernel
@@ -73,14 +141,20 @@ def find_saddles(
     room = _cells(spans) * (len(moves) // 2)
     pairs, passes, count = empty((room, 2), np.int32), empty(room, np.float32), 0
     recent = zeros(256, np.int64)  # The row of the last pair with each hash, which spares most repeats.
+    offsets = empty(len(moves) // 2, np.int32)
     for span in spans:
-        for x in range(0, span[LENGTH], LANES):
-            at = span[AT] + x
-            own, inside = load(links, at, LANES), iota(LANES) < span[LENGTH] - x
-            for move in range(len(moves) // 2):
-                offset = _offset(span, moves, move)
-                theirs = load(links, at + offset, LANES)
-                lanes = bits(inside & (theirs != own) & (theirs != 0))
+        _find_offsets(span, moves, offsets)
+        start, length, step = span[AT], span[LENGTH], span[ROW]
+        for x in range(0, length, _SADDLE_LANES):
+            at = start + x
+            prefetch(links, at + step)
+            own, inside = load(links, at, _SADDLE_LANES), _first_lanes(length - x)
+            for move in range(offsets.size):
+                offset = offsets[move]
+                theirs = load(links, at + offset, _SADDLE_LANES)
+                lanes = bits((theirs != own) & (theirs != 0)) & inside
+                if lanes:
+                    prefetch(heights, at + step)
                 while lanes:
                     cell, lanes = at + lowest_bit(lanes), lanes & (lanes - 1)
                     here, there = np.uint64(cell), np.uint64(cell + offset)
@@ -209,11 +283,11 @@ def cut_spans(spans: np.ndarray, links: np.ndarray) -> np.ndarray:
     cuts, count = empty((_cells(spans), 4), np.int32), 0
     for span in spans:
         rank = last = 0
-        for x in range(0, span[LENGTH], LANES):
-            at = span[AT] + x
-            lanes = bits(
-                (load(links, at, LANES) != load(links, at - 1, LANES)) & (iota(LANES) < span[LENGTH] - x)
-            )
+        start, length, step = span[AT], span[LENGTH], span[ROW]
+        for x in range(0, length, LANES):
+            at = start + x
+            prefetch(links, at + step)
+            lanes = bits(load(links, at, LANES) != load(links, at - 1, LANES)) & _first_lanes(length - x)
             lanes |= np.int64(x == 0)  # Every run starts a stretch, even one that abuts another.
             while lanes:
                 lane, lanes = lowest_bit(lanes), lanes & (lanes - 1)
