@@ -6,19 +6,17 @@
 import argparse
 import statistics
 import tempfile
-import time
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import dask.array as da
 import numpy as np
-import psutil
 import zarr
-from distributed import Client, LocalCluster
 from skimage import data
 
 import segmeans as sm
+
+from .cluster import seconds, two_workers, worker_peak
 
 CHUNK = (32, 1024, 1024)
 K = 4
@@ -43,28 +41,11 @@ def _touch(block: np.ndarray) -> np.ndarray:
     return block[:1, :1, :1].copy()
 
 
-def _seconds(job: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    job()
-    return time.perf_counter() - start
-
-
-def _peak_bytes() -> int:
-    status = Path("/proc/self/status")
-    if not status.exists():
-        return int(psutil.Process().memory_info().rss)
-    return 1024 * int(status.read_text().split("VmHWM:")[1].split()[0])
-
-
 def measure(folder: Path, gigabytes: float, repeats: int = 3) -> dict[str, float]:
     """Median seconds for segmenting and for reading twice and writing once, and the workers' peak memory."""
     depth = -(-int(gigabytes * 2**30) // (4 * int(np.prod(CHUNK))))
     chunks = ((CHUNK[0],) * depth, (CHUNK[1],) * 2, (CHUNK[2],) * 2)
-    options = {"host": "127.0.0.1", "dashboard_address": None, "local_directory": folder}
-    with (
-        LocalCluster(n_workers=2, threads_per_worker=1, memory_limit="1GB", **options) as cluster,
-        Client(cluster) as client,
-    ):
+    with two_workers(folder) as client:
         _store(da.map_blocks(_slab, chunks=chunks, meta=np.empty((0, 0, 0), "u1")), folder / "volume")
         volume = da.from_zarr(folder / "volume")
         sm.segment(volume[: 2 * CHUNK[0]], K, channel_axis=None).counts.compute()  # Loads the kernels.
@@ -77,8 +58,8 @@ def measure(folder: Path, gigabytes: float, repeats: int = 3) -> dict[str, float
             _store(sm.segment(volume, K, channel_axis=None).labels, folder / "labels")
 
         floor()
-        times = [(_seconds(floor), _seconds(segment)) for _ in range(repeats)]
-        peak = max(client.run(_peak_bytes).values())
+        times = [(seconds(floor), seconds(segment)) for _ in range(repeats)]
+        peak = worker_peak(client)
         corner = tuple(slice(-size, None) for size in CHUNK)
         expected = sm.fit(volume, K, channel_axis=None).segment(volume[corner].compute()).labels
         np.testing.assert_array_equal(zarr.open_array(folder / "labels")[corner], expected)

@@ -2,7 +2,6 @@
 
 import tracemalloc
 
-import dask.array as da
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
@@ -131,8 +130,6 @@ def test_bad_arguments_are_named():
     for name, value in ("size", 0.5), ("size", np.inf), ("min_contrast", -1), ("min_contrast", np.nan):
         with pytest.raises(ValueError, match=f"{name} is {value}; pass a finite number of at least"):
             sm.foreground(PAGE, **{name: value})
-    with pytest.raises(TypeError, match=r"image is a Dask array.*compute"):
-        sm.foreground(da.from_array(PAGE))
     with pytest.raises(TypeError, match="out has dtype uint8"):
         sm.foreground(PAGE, out=np.empty_like(PAGE))
     with pytest.raises(ValueError, match="out overlaps an input"):

@@ -104,6 +104,9 @@ def optional(colour, grey, mask):
             for method in "auto", "pillar":
                 result = sm.segment(da.from_array(image, 128), 3, method=method)
                 da.compute(result.counts, result.render())
+            lazy = da.from_array(image, 128)
+            for options in {}, {"fill_holes": True, "split": True}:
+                sm.objects(sm.foreground(lazy), lazy, **options).labels.compute()
 
 
 def make_calls(dtype, groups=(classes, things, steps, drop_ins)):

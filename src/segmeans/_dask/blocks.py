@@ -33,6 +33,12 @@ class Blocks(NamedTuple):
         layout = _with_alpha(self.layout, True, self.alpha.compute(), self.array.dtype)
         return Blocks(self.array, self.mask, layout)
 
+    def find_origin(self) -> int:
+        """`Pixels.find_origin` of the whole image. For 64-bit integers this takes a pass."""
+        dtype = self.array.dtype
+        wide = dtype.kind in "ui" and dtype.itemsize == 8
+        return (self.sum(_origin, _nearer_zero).compute() or 0) if wide else 0
+
     def tiling(self, halo: int = 0, grid: int = 1) -> Tiling:
         """The image's blocks. In the last two axes, they have a halo and start at multiples of `grid`."""
         chunks = self.array.chunks[:-1]
@@ -105,6 +111,12 @@ def _on_part(job: Callable[..., Part], place: Place, pixels: Pixels) -> Part:
     return job(pixels, Pixels(pixels.array, pixels.shape, pixels.layout, mask, pixels.hidden))
 
 
+def check_unchanged(name: str, same: bool) -> None:
+    """For a block that a later pass finds to be unlike what an earlier one saw."""
+    if not same:
+        raise RuntimeError(f"{name} has changed since it was first read; pass one that stays the same")
+
+
 def refuse_out(out: Any) -> None:
     if out is not None:
         raise TypeError("out is set, but a Dask image gives a lazy result; store that, as with .to_zarr()")
@@ -127,6 +139,17 @@ def _lazy_mask(mask: Any) -> Any:
     if is_dask(mask):
         return da.ma.filled(known_array("mask", mask), 0)
     return da.from_array(as_mask(mask))
+
+
+def _origin(pixels: Pixels) -> int | None:
+    return pixels.find_origin() if pixels.kept() else None
+
+
+def _nearer_zero(a: int | None, b: int | None) -> int | None:
+    """The origin of two parts together. None stands for a part with no pixels."""
+    if a is None or b is None:
+        return b if a is None else a
+    return min(a, b, key=abs) if a * b > 0 else 0
 
 
 def _greatest_alpha(pixels: Pixels) -> float:

@@ -5,15 +5,13 @@ from typing import Any
 import numpy as np
 
 from .._arguments import choice, real_number
-from .._objects.runs import MOST
-from .._pixels import check_out, read_pixels
+from .._pixels import Pixels, check_out, is_dask, read_pixels
 from .._rehearsal import Kind, StandIn, rehearse
-from .contrast import strong_pieces
-from .drawn import ink_on_nothing, mark_value, two_values
-from .pieces import cut_plane
-from .strips import ImagePlanes
+from .contrast import count_strong, is_strong
+from .drawn import drawn_value, ink_on_nothing, mark_value, two_values
+from .pieces import cut_plane, is_sure
+from .strips import ImagePlanes, check_sides, find_scale, in_memory, sorted_sample
 from .survey import survey
-from .tiles import summarise
 
 
 def foreground(
@@ -32,7 +30,7 @@ def foreground(
 
     Parameters
     ----------
-    image : array_like or Pillow image
+    image : array_like, Pillow image or Dask array
         Grey or colour, in any real dtype and range. It is never written. The planes of a volume share one
         polarity, and each is judged with its neighbours.
     polarity : "auto", "dark" or "bright"
@@ -50,6 +48,7 @@ def foreground(
     -------
     ndarray of bool
         In the image's shape without channels. All False for a blank image, or one of noise or shading alone.
+        For a Dask array, which is read several times during the call, it is lazy.
 
     Examples
     --------
@@ -63,16 +62,19 @@ def foreground(
     if size is not None:
         size = real_number("size", size, 1)
     least = 0.0 if min_contrast is None else real_number("min_contrast", min_contrast, 0)
+    if is_dask(image):
+        from .lazy import lazy_foreground
+
+        return lazy_foreground(image, (mask, nodata, channel_axis, channels), out, polarity, size, least)
     pixels = read_pixels(image, mask, nodata, channel_axis, channels)
-    if max(pixels.shape[-2:]) > MOST // 2:
-        raise ValueError(f"image has shape {pixels.shape}; pass sides of at most {MOST // 2:,} pixels")
+    check_sides(pixels.shape)
     if out is None:
         out = np.empty(pixels.shape, bool)
     else:
         check_out(out, pixels.shape, bool, *pixels.inputs)
     if pixels.size:
         rehearse(_rehearsal, Kind.of(pixels))
-        _fill(np.asarray(out), ImagePlanes(pixels.shifted(pixels.find_origin())), polarity, size, least)
+        _fill(np.asarray(out), pixels.shifted(pixels.find_origin()), polarity, size, least)
     return out
 
 
@@ -81,19 +83,21 @@ def _rehearsal(stand_in: StandIn) -> None:
     foreground(stand_in.image[:1, :1], **stand_in.reading)  # A flat image is searched for its range.
 
 
-def _fill(out: np.ndarray, planes: ImagePlanes, polarity: str, size: float | None, least: float) -> None:
-    if (colour := ink_on_nothing(planes)) is not None:
-        mark_value(planes.pixels, colour, out)
+def _fill(out: np.ndarray, pixels: Pixels, polarity: str, size: float | None, least: float) -> None:
+    sample, total = sorted_sample(pixels), in_memory(pixels)
+    if pixels.layout.alpha and (colour := ink_on_nothing(sample, total)) is not None:
+        mark_value(pixels, colour, out)
         return
-    surveyed = survey(summarise(planes), polarity, size)
-    if values := two_values(planes):
-        low, high = values
-        wanted = high if surveyed.bright else low
-        mark_value(planes.pixels, wanted if high - low >= least else np.nan, out)
+    planes = ImagePlanes(pixels, find_scale(sample, total))
+    surveyed = survey(planes, polarity, size)
+    if values := two_values(sample, total):
+        mark_value(pixels, drawn_value(values, surveyed.verdict.bright, least), out)
         return
-    masks = np.atleast_2d(out.view(np.uint8))
+    masks, whole = np.atleast_2d(out.view(np.uint8)), (slice(0, planes.height), slice(0, planes.width))
     for plane, index in enumerate(np.ndindex(masks.shape[:-2])):
-        pieces, kept = cut_plane(planes, plane, surveyed.rules(plane))
+        pieces, confidence = cut_plane(planes, plane, surveyed.rules(plane), *whole)
+        sizes = pieces.sizes()
+        kept = is_sure(confidence, sizes, confidence.sum() / max(sizes.sum(), 1))
         if least:
-            kept &= strong_pieces(pieces, planes, plane, least)
+            kept &= is_strong(count_strong(pieces, planes, plane, least), sizes)
         pieces.renamed(kept - 1).paint(masks[index].reshape(planes.height, planes.width))

@@ -18,7 +18,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._kernels.foreground.cutting import settle_rules
-from .._kernels.foreground.layers import GREATEST, enlarge, pack, pool
+from .._kernels.foreground.layers import GREATEST, PAD, enlarge, pack, pool
 from .._kernels.foreground.tiles import COUNT
 from .layers import load_layers, unpacked
 from .tiles import KEPT, Level, Tiles
@@ -88,8 +88,12 @@ class View:
         np.minimum(values + self._seen[3][side].view(np.int16), GREATEST, out=values)
         return layers["down3"](grid * (counts[3] > 0), counts[3])
 
-    def votes(self, bright: bool) -> Votes:
+    def votes(self, bright: bool, box: tuple[slice, ...] | None = None) -> Votes:
+        """Of all the tiles of 32 pixels, or of a box of them."""
         judged, counts = self._judged[not bright], self._counts[3]
+        if box is not None:
+            counts = np.zeros_like(counts)
+            counts[PAD:][box] = self._counts[3][PAD:][box]
         verdicts = unpacked(load_layers(bright)["judge3"](judged, counts)).astype(np.float64)
         weights = (counts > 0) / (1 + np.exp(-verdicts[VOTE])) ** 2  # The square of a probability.
         context = np.einsum("ijk,jk->i", unpacked(judged), weights)

@@ -2,19 +2,22 @@
 
 import math
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from .._kernels.foreground.strips import HALO, LANES, MARGIN, fill_strip
 from .._kernels.foreground.tiles import TILE
+from .._objects.runs import MOST
 from .._pixels import Pixels
 from .._threads import share_out
 
 Result = TypeVar("Result")
+# ``total(job, add)`` is ``job(pixels)`` of a whole image. For a lazy one, it adds that up over the blocks.
+Total = Callable[[Callable[[Pixels], Any], Callable[[Any, Any], Any]], Any]
 
 _STRIP = 1 << 17  # Pixels that stay in the cache with their blur.
-_SAMPLE = 4096
+SAMPLE = 4096
 _TAIL = 512  # One in so many values at either end of the sample does not count towards its span.
 
 
@@ -55,17 +58,28 @@ class Planes:
         return [each for part in share_out(some, len(strips), _STRIP, 64) for each in part]
 
 
+class Scale(NamedTuple):
+    centers: np.ndarray  # Each channel's median.
+    gain: float  # One over the span of the values.
+
+
 class ImagePlanes(Planes):
     """A user's image. Each channel is measured from its median, in units of the span of the values."""
 
-    def __init__(self, pixels: Pixels) -> None:
+    def __init__(self, pixels: Pixels, scale: Scale | None = None) -> None:
         *leading, height, width = (1, *pixels.shape)
         if width == 1:  # A column would be nearly all margin.
             height, width = width, height
         super().__init__(math.prod(leading), min(pixels.depth, 2), height, width)
         self.pixels = pixels
-        self.sample = _sorted_sample(pixels)
-        self.centers, self.gain = _scale(pixels, self.sample)
+        self.centers, self.gain = scale or find_scale(sorted_sample(pixels), in_memory(pixels))
+
+    def part(self, box: tuple[slice, ...]) -> "ImagePlanes":
+        """A box of the image, on the same scale."""
+        whole = self.pixels
+        mask, hidden = (None if each is None else each[box] for each in (whole.mask, whole.hidden))
+        pixels = Pixels(whole.array[box], whole.array[box].shape[: len(box)], whole.layout, mask, hidden)
+        return ImagePlanes(pixels.shifted(whole.origin), Scale(self.centers, self.gain))
 
     def fill(self, strip: np.ndarray, row: int, plane: int, first: int, last: int) -> None:
         start, stop = ((plane * self.height + y) * self.width for y in (first, last))
@@ -86,23 +100,46 @@ class StoredPlanes(Planes):
         strip[:, row : row + last - first, MARGIN : MARGIN + self.width] = self.values[plane, :, first:last]
 
 
-def _sorted_sample(pixels: Pixels) -> np.ndarray:
-    """(channels, values) of evenly spread pixels that are not left out. Each channel is sorted by itself."""
+def check_sides(shape: tuple[int, ...]) -> None:
+    if max(shape[-2:]) > MOST // 2:
+        raise ValueError(f"image has shape {shape}; pass sides of at most {MOST // 2:,} pixels")
+
+
+def in_memory(pixels: Pixels) -> Total:
+    return lambda job, add: job(pixels)
+
+
+def find_extent(total: Total) -> tuple[float, float]:
+    """The least and greatest value that is not left out."""
+    return total(Pixels.extent, _wider)
+
+
+def _wider(a: tuple[float, float], b: tuple[float, float]) -> tuple[float, float]:
+    return min(a[0], b[0]), max(a[1], b[1])
+
+
+def sorted_sample(pixels: Pixels) -> np.ndarray:
+    """The `sorted_values` of evenly spread pixels that are not left out."""
     kept = pixels.kept()
-    sample = pixels.sample(min(_SAMPLE, kept), kept)
-    values = np.ascontiguousarray(sample.kept_values(0, sample.size).T, np.float64)
+    sample = pixels.sample(min(SAMPLE, kept), kept)
+    return sorted_values(sample.kept_values(0, sample.size))
+
+
+def sorted_values(rows: np.ndarray) -> np.ndarray:
+    """From (pixels, channels) to (channels, values), with each channel sorted by itself."""
+    values = np.ascontiguousarray(rows.T, np.float64)
     return np.sort(values[:, np.isfinite(values).all(axis=0)])
 
 
-def _scale(pixels: Pixels, sample: np.ndarray) -> tuple[np.ndarray, float]:
-    """Each channel's median, and one over the span. Values are halved first, so that nothing overflows."""
-    count = sample.shape[1]
+def find_scale(sample: np.ndarray, total: Total) -> Scale:
+    """From a `sorted_sample`. Values are halved first, so that nothing overflows."""
+    depth, count = sample.shape
     if not count:
-        return np.zeros(pixels.depth), 1.0
+        return Scale(np.zeros(depth), 1.0)
     halves = sample / 2
     centers = halves[:, count // 2] + halves[:, (count - 1) // 2]
     half_span = (halves[:, -1 - count // _TAIL] - halves[:, count // _TAIL]).max()
     if not half_span:  # Nearly all of the image is flat.
-        low, high = pixels.extent()
+        low, high = find_extent(total)
         half_span = high / 2 - low / 2
-    return centers, 0.5 / max(float(half_span), 1e-307) if half_span else 1.0
+    return Scale(centers, 0.5 / max(float(half_span), 1e-307) if half_span else 1.0)

@@ -1,6 +1,6 @@
 """What is settled once for the whole image: its polarity, how far it is shrunk, and its things' look."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -9,10 +9,13 @@ from .._kernels.foreground.cutting import OFFSET, SHARP, SOFT
 from .._kernels.foreground.layers import PAD
 from .._kernels.foreground.tiles import COUNT, GRAIN, TILE, VALUES
 from .network import USUAL_WIDTH, View, Votes, size_hint
+from .strips import Planes
 from .tiles import Level, Tiles, summarise
 
 # Gives the rules for some rows of tiles, and the row at which they start.
 RulesOfRows = Callable[[int, int], tuple[np.ndarray, int]]
+# Gives the votes for bright and for dark things, of a copy that is shrunk so often, under a `size_hint`.
+Vote = Callable[[int, np.ndarray], tuple[Votes, Votes]]
 
 _WIDEST = 56  # The network does better on wider things than this if the image is shrunk first.
 _SMALLEST = 48  # Pixels along the longer side of a shrunk copy, at least.
@@ -20,28 +23,58 @@ _SHARP_SHARE = 0.25  # The rules of a copy look at the pixel itself this much, w
 _STEEPEST = 0.12  # The most that the image's noise may change a pixel's score by, under the rules of a copy.
 
 
+class Verdict(NamedTuple):
+    """What the network is told when it gives its rules, which are for the last copy that has voted."""
+
+    hint: np.ndarray
+    bright: bool
+    context: np.ndarray
+
+
 class Survey(NamedTuple):
     """`sizes` has the image's tiles, and then those of each copy that is `TILE` times smaller again."""
 
     sizes: list[Tiles]
     views: list[View]  # Of each plane of the smallest copy.
-    bright: bool
-    context: np.ndarray
+    verdict: Verdict
 
     def rules(self, plane: int) -> RulesOfRows:
         """The rules of one plane, at the image's own size. Each plane can be asked for once."""
-        last = self.views[plane].finish(self.bright, self.context)
+        rules = self.views[plane].finish(self.verdict.bright, self.verdict.context).rules
         if len(self.sizes) == 1:
-            return last.rules
-        grid, _ = last.rules(0, self.sizes[-1].levels[0].rows)
-        # A pixel of the copy is a mean of many, so it is more like the image's blur than like its pixels.
-        grid[SOFT] += grid[SHARP]
+            return rules
+        grid = rules_of_copy(rules, self.sizes[-1])
         for tiles in self.sizes[-2::-1]:
-            grid = _enlarged(grid, tiles.levels[0])
-            _calm(grid, tiles, plane)
-        grid[SHARP] = _SHARP_SHARE * grid[SOFT]
-        grid[SOFT] -= grid[SHARP]
-        return lambda top, bottom: (grid, 0)
+            grid = finer_rules(grid, tiles, plane, count_grain(tiles.levels[0].summary[plane, 0]))
+        return rules_of_pixels(grid)
+
+
+def rules_of_copy(rules: RulesOfRows, tiles: Tiles) -> np.ndarray:
+    """The whole grid of the network's rules for a shrunk copy."""
+    grid, _ = rules(0, tiles.levels[0].rows)
+    # A pixel of the copy is a mean of many, so it is more like the image's blur than like its pixels.
+    grid[SOFT] += grid[SHARP]
+    return grid
+
+
+def finer_rules(grid: np.ndarray, tiles: Tiles, plane: int, grain: np.ndarray) -> np.ndarray:
+    """From the rules of a copy, those of the next larger size. `grain` is the whole plane's `count_grain`."""
+    grid, (grainy, filled) = _enlarged(grid, tiles.levels[0]), grain
+    if 2 * grainy > filled:  # Otherwise most tiles are flat, so there is no noise.
+        _calm(grid, tiles, plane)
+    return grid
+
+
+def rules_of_pixels(grid: np.ndarray) -> RulesOfRows:
+    """From the `finer_rules` of the image's own size."""
+    grid[SHARP] = _SHARP_SHARE * grid[SOFT]
+    grid[SOFT] -= grid[SHARP]
+    return lambda top, bottom: (grid, 0)
+
+
+def count_grain(summary: np.ndarray) -> np.ndarray:
+    """How many tiles of one layer's summary are not flat, and how many are not empty."""
+    return np.array([np.count_nonzero(summary[GRAIN]), np.count_nonzero(summary[COUNT])])
 
 
 def _calm(rules: np.ndarray, tiles: Tiles, plane: int) -> None:
@@ -50,8 +83,6 @@ def _calm(rules: np.ndarray, tiles: Tiles, plane: int) -> None:
     Each rule keeps its answer for the mean of its tile.
     """
     summary = tiles.levels[0].summary[plane, 0]
-    if 2 * np.count_nonzero(summary[GRAIN]) <= np.count_nonzero(summary[COUNT]):
-        return  # Most tiles are flat, so there is no noise.
     steepest = _STEEPEST / tiles.noise
     flatter = rules[SOFT].clip(-steepest, steepest)
     rules[OFFSET] += (rules[SOFT] - flatter) * summary[VALUES] / summary[COUNT].clip(1)
@@ -70,26 +101,38 @@ def _enlarged(rules: np.ndarray, level: Level) -> np.ndarray:
     return grid
 
 
-def survey(tiles: Tiles, polarity: str, size: float | None) -> Survey:
-    """Look at the image, and at ever smaller copies while its things are too wide."""
-    sizes, odds = [tiles], 1.0
+def survey(planes: Planes, polarity: str, size: float | None) -> Survey:
+    """Of an image in memory."""
+    sizes, views = [summarise(planes)], list[View]()
+
+    def vote(shrinks: int, hint: np.ndarray) -> tuple[Votes, Votes]:
+        while len(sizes) <= shrinks:
+            sizes.append(summarise(sizes[-1].levels[0].means()))
+        views[:] = (View(sizes[-1], plane, hint) for plane in range(planes.count))
+        for_bright, for_dark = (total_votes(view.votes(side) for view in views) for side in (True, False))
+        return for_bright, for_dark
+
+    return Survey(sizes, views, reach_verdict(vote, max(planes.height, planes.width), polarity, size))
+
+
+def reach_verdict(vote: Vote, side: int, polarity: str, size: float | None) -> Verdict:
+    """Look at an image with this longer side, and at ever smaller copies while its things are too wide."""
+    shrinks, odds = 0, 1.0
     while True:
-        finest = sizes[-1].levels[0]
-        last = max(finest.rows, finest.columns) < _SMALLEST
+        side = -(-side // TILE)  # That of the next copy.
+        last = side < _SMALLEST
         if size is None or size <= _WIDEST or last:
             hint = size_hint(size)
-            views = [View(sizes[-1], plane, hint) for plane in range(len(finest.summary))]
-            for_bright, for_dark = (_total([view.votes(side) for view in views]) for side in (True, False))
+            for_bright, for_dark = (each._replace(weight=each.weight + 1e-12) for each in vote(shrinks, hint))
             odds *= for_bright.weight / for_dark.weight  # Every size that is looked at has a say.
             bright = odds >= 1 if polarity == "auto" else polarity == "bright"
             votes = for_bright if bright else for_dark
             width = size or USUAL_WIDTH * 2 ** (votes.width / votes.weight)
             if width <= _WIDEST or last:
-                return Survey(sizes, views, bright, votes.context / votes.weight)
-        sizes.append(summarise(finest.means()))
-        size = size and size / TILE
+                return Verdict(hint, bright, votes.context / votes.weight)
+        shrinks, size = shrinks + 1, size and size / TILE
 
 
-def _total(votes: list[Votes]) -> Votes:
+def total_votes(votes: Iterable[Votes]) -> Votes:
     weights, widths, contexts = zip(*votes, strict=True)
-    return Votes(sum(weights) + 1e-12, sum(widths), np.sum(contexts, axis=0))
+    return Votes(sum(weights), sum(widths), np.sum(contexts, axis=0))

@@ -1,5 +1,6 @@
 """The first pass: an image's tiles at every size, and what the network sees of them."""
 
+from collections.abc import Callable
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -38,6 +39,8 @@ NEGATIVE[BRIGHTNESS][:ODD] = NEGATIVE[BEYOND][0] = -1
 _FLAT = 2.0**-15  # A tile is flat if its range is under this share of the image's span.
 _QUIET = 0.25  # The noise is measured at this quantile of the other tiles' ranges.
 _NOISE_TILES = 1 << 14  # About so many tiles are enough to measure it.
+_EXACT_TILES = 1 << 18  # Among more tiles than this, a range loses
+_DROPPED_BITS = 11  # so many of its 24 bits.
 
 
 def new_grid(maps: int, rows: int, stride: int, dtype: type) -> np.ndarray:
@@ -96,11 +99,24 @@ class Tiles(NamedTuple):
 
 
 def summarise(planes: Planes) -> Tiles:
+    levels = find_levels(planes)
+    summary = levels[0].inside(levels[0].summary)
+
+    def quiet_range(step: int) -> tuple[int, float]:
+        some = summary[..., ::step, :]
+        ranges = tile_ranges(some, some[:, 0, 0].size)
+        rank = quiet_rank(ranges.size)
+        return ranges.size, float(np.partition(ranges, rank)[rank]) if ranges.size else 0
+
+    return Tiles(levels, find_noise(planes.count * levels[0].columns, levels[0].rows, quiet_range))
+
+
+def find_levels(planes: Planes) -> list[Level]:
     """Read every pixel once."""
     levels = _new_levels(planes)
     for plane in range(planes.count):
         _summarise_plane(planes, plane, levels)
-    return Tiles(levels, _noise(levels[0]))
+    return levels
 
 
 def _new_levels(planes: Planes) -> list[Level]:
@@ -132,14 +148,31 @@ def _summarise_plane(planes: Planes, plane: int, levels: list[Level]) -> None:
             merge_tiles(fine, level.columns, coarse)
 
 
-def _noise(level: Level) -> float:
-    """Half the range of a quiet tile. Flat tiles do not count, so padding cannot make the noise stand out."""
-    summary = level.inside(level.summary)
-    step = min(summary[:, 0, 0].size // _NOISE_TILES + 1, level.rows)
-    ranges = (summary[:, :, HIGH, ::step] + summary[:, :, DEEP, ::step]).max(axis=1)
+def find_noise(in_a_row: int, rows: int, quiet_range: Callable[[int], tuple[int, float]]) -> float:
+    """Half the range of a quiet tile, in an image with so many finest tiles in a row of all its planes.
+
+    ``quiet_range(step)`` looks at every so many rows. It gives how many `tile_ranges` they have, and the one
+    at the `quiet_rank`.
+    """
+    step = min(in_a_row * rows // _NOISE_TILES + 1, rows)
+    count, quiet = quiet_range(step)
+    if step > 1 and count < _NOISE_TILES // 16:  # The rows chosen are nearly all flat.
+        count, quiet = quiet_range(1)
+    return quiet / 2 if count else 1.0
+
+
+def tile_ranges(summary: np.ndarray, looked_at: int) -> np.ndarray:
+    """Of some of the tiles that are `looked_at`.
+
+    Flat tiles do not count, so padding cannot make the noise stand out. Among very many tiles the ranges are
+    rounded, so that their histogram is small enough to add up over the blocks of a Dask array.
+    """
+    ranges = (summary[:, :, HIGH] + summary[:, :, DEEP]).max(axis=1)
     ranges = ranges[ranges > _FLAT]
-    if step > 1 and ranges.size < _NOISE_TILES // 16:  # The rows chosen are nearly all flat.
-        ranges = (summary[:, :, HIGH] + summary[:, :, DEEP]).max(axis=1)
-        ranges = ranges[ranges > _FLAT]
-    rank = int(ranges.size * _QUIET)
-    return float(np.partition(ranges, rank)[rank]) / 2 if ranges.size else 1.0
+    if looked_at > _EXACT_TILES:
+        ranges.view(np.int32)[:] &= -1 << _DROPPED_BITS
+    return ranges
+
+
+def quiet_rank(count: int) -> int:
+    return int(count * _QUIET)

@@ -24,10 +24,7 @@ def segment_blocks(image: Any, k: int, method: Any, options: tuple[Any, ...], ou
 
 def find_source(blocks: Blocks) -> Source:
     """The `Source` of settled blocks. For 64-bit integers this takes a pass."""
-    dtype, origin = blocks.array.dtype, None
-    if dtype.kind in "ui" and dtype.itemsize == 8:
-        origin = blocks.sum(_origin, _nearer_zero).compute()
-    return Source(blocks.layout, dtype, origin or 0)
+    return Source(blocks.layout, blocks.array.dtype, blocks.find_origin())
 
 
 def summarise_blocks(blocks: Blocks, method: Method, k: int, source: Source) -> Any:
@@ -55,14 +52,3 @@ def _total(blocks: Blocks, halo: int, origin: int, job: Callable[..., Any], add:
 def _shifted(job: Callable[..., Any], origin: int, pixels: Pixels, own: Pixels) -> Any:
     shifted = pixels.shifted(origin)
     return job(shifted, shifted if own is pixels else own.shifted(origin))
-
-
-def _origin(pixels: Pixels) -> int | None:
-    return pixels.find_origin() if pixels.kept() else None
-
-
-def _nearer_zero(a: int | None, b: int | None) -> int | None:
-    """The origin of two parts together. None stands for a part with no pixels."""
-    if a is None or b is None:
-        return b if a is None else a
-    return min(a, b, key=abs) if a * b > 0 else 0

@@ -14,7 +14,6 @@ from .._dask import Blocks, Place, on_demand, read_blocks, refuse_out
 from .._dask.sums import one_each
 from .._drawing.render import Canvas, render
 from .._kernels.label.counts import count_labels
-from .._kernels.pixels.keep_bits import unpack_keep
 from .._pixels import Pixels
 from .._summaries.survey import Tally, tally_classes
 from .applying import class_means, prepared
@@ -104,7 +103,8 @@ def _paint(canvas: Canvas, labels: np.ndarray, palette: Any) -> np.ndarray:
 
 
 def _left_out(place: Place, pixels: Pixels) -> np.ndarray:
-    return unpack_keep(pixels.kept_bits(), 0, pixels.size).reshape(pixels.shape) == 0
+    kept = pixels.where_kept()
+    return np.zeros(pixels.shape, bool) if kept is None else ~kept
 
 
 def _kept(pixels: Pixels) -> np.int64:

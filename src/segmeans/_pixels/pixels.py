@@ -289,6 +289,12 @@ class Pixels:
             pack_keep(keep, stop - start, words[start // 64 :])
         return words
 
+    def where_kept(self) -> np.ndarray | None:
+        """In the image's shape, whether each pixel is kept. None if all are."""
+        if self.kept() == self.size:
+            return None
+        return unpack_keep(self.kept_bits(), 0, self.size).reshape(self.shape) != 0
+
     def spread(self, count: int, kept: int) -> np.ndarray:
         """The positions of `count` of the `kept` pixels: evenly spread, but jittered to avoid aliasing."""
         ranks = spread_ranks(count, kept)

@@ -13,7 +13,6 @@ import numpy as np
 from ..._dask import Box
 from ..._kernels.objects.hulls import find_hulls
 from ..._kernels.objects.outlines import group_runs
-from ..._kernels.pixels.keep_bits import unpack_keep
 from ..._pixels import Pixels, read_pixels
 from ..measures import (
     Intensities,
@@ -97,9 +96,8 @@ def _patterns(pieces: Pieces) -> np.ndarray:
 
 def _kept_in(pieces: Pieces, pixels: Pixels) -> np.ndarray:
     """How many of each piece's pixels are not left out."""
-    if pixels.kept() == pixels.size:
+    if (kept := pixels.where_kept()) is None:
         return pieces.sizes()
-    kept = unpack_keep(pixels.kept_bits(), 0, pixels.size).reshape(pixels.shape) != 0
     shares = find_intensities(pieces, read_pixels(kept, channel_axis=None)).means[:, 0]
     return np.rint(shares * pieces.sizes()).astype(np.int64)
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..._dask import PerBlock, Place, Tiling
+from ..._dask import PerBlock, Place, Tiling, check_unchanged
 from ..._dask.sums import one_each, task_memory
 from ..holes import fill_holes
 from ..measures import find_positions
@@ -21,7 +21,7 @@ from ..runs import Runs
 from .columns import FIRST, Columns, measure_pieces
 from .fragments import Fragments, add_fragments, measure_fragments
 from .inputs import block_pixels, left_out_runs, masked_entries, own_runs
-from .job import Found, Job, Settings, check_unchanged
+from .job import Found, Job, Settings
 from .scattered import Scattered, as_one_piece, first_pixels, in_whole, whole_box
 from .seams import all_rims, on_seams, with_any
 
@@ -162,7 +162,7 @@ def _paint_block(
 ) -> np.ndarray:
     """`ids` are those of the block's own objects, and the names in its `share` are ids too."""
     pieces, _, _ = _sort_out(place, settings, mask, islands)
-    check_unchanged(pieces.total == ids.size)
+    check_unchanged("mask", pieces.total == ids.size)
     own = Scattered.of(pieces, place.box, settings.shape)
     both = Scattered.joined([own.named(ids[own.names]), share]).placed(place.box)
     return both._replace(names=both.names - 1).paint(np.empty(both.runs.shape, np.int32))

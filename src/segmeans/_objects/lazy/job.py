@@ -35,8 +35,3 @@ class Found(NamedTuple):
 
     parts: list[Columns]
     paint: Callable[[np.ndarray], Any]  # Gives the lazy labels for an id for each row, and a last id of 0.
-
-
-def check_unchanged(same: bool) -> None:
-    if not same:
-        raise RuntimeError("mask has changed since its objects were found; store it, and call objects again")

@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..._dask import PerBlock, Place
+from ..._dask import PerBlock, Place, check_unchanged
 from ..pieces import find_pieces
 from .columns import FIRST, Columns, measure_pieces
 from .fragments import Fragments, add_fragments, measure_fragments
 from .inputs import block_pixels, left_out_runs, masked_entries, own_runs
-from .job import Found, Job, Settings, check_unchanged
+from .job import Found, Job, Settings
 from .seams import all_rims, join_fragments, on_seams, with_any
 
 
@@ -63,5 +63,5 @@ def _measure_block(place: Place, settings: Settings, mask: np.ndarray, image: An
 
 def _paint_block(place: Place, settings: Settings, mask: np.ndarray, ids: np.ndarray) -> np.ndarray:
     pieces = find_pieces(own_runs(mask, place, settings.options), settings.options.connectivity)
-    check_unchanged(pieces.total == ids.size)
+    check_unchanged("mask", pieces.total == ids.size)
     return pieces.renamed(ids - 1).paint(np.empty(pieces.runs.shape, np.int32))
