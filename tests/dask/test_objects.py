@@ -8,6 +8,7 @@ import xarray as xr
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
+from scipy import ndimage
 from skimage import data
 
 import segmeans as sm
@@ -78,6 +79,13 @@ def test_an_island_in_a_hole_that_crosses_seams(island, split):
     mask[45, 45], mask[33, 40], mask[10:14, 100:104] = 0, island, 1
     found = check(mask, 30, fill_holes=True, split=split, min_area=2)
     assert found.n == 1 + island
+
+
+def test_equal_passes_are_cut_alike_whatever_is_split_with_them():
+    field = ndimage.zoom(ndimage.gaussian_filter(np.random.default_rng(1).random((150, 150)), 3), 8, order=1)
+    mask = field > np.quantile(field, 0.55)
+    mask[100:400, 100:900] = True
+    check(mask, 330, split=True)
 
 
 def test_a_ring_of_cells_keeps_its_gap():

@@ -120,7 +120,8 @@ def _cut_sheet(spans: np.ndarray, cells: int, grid: _Grid, neck: float) -> np.nd
         _each_part(parts[::way], link_to_peaks, way, links)
     saddles = _each_part(parts, find_saddles, moves, heights, links)
     pairs, passes = (np.concatenate(each) for each in zip(*saddles, strict=True))
-    order = np.argsort(-passes, kind="stable")
+    # Equal passes go by their peaks, so that an object is cut alike wherever it lies on a sheet.
+    order = np.lexsort((pairs[:, 1], pairs[:, 0], -passes))
     margin = _MARGIN * max(steps)
     rule = (neck, margin), (_RIPPLE, margin + _RIPPLE_MARGIN), _ROD_LENGTH
     merge_peaks(spans, steps, pairs[order], passes[order], rule, heights, links)
