@@ -76,6 +76,12 @@ def _own_classes(s: StandIn) -> None:
         Model.from_centers(np.arange(count), within=0.25).segment(s.grey)
 
 
+def _lab_of_bytes(_: StandIn) -> None:
+    greys = np.arange(256, dtype=np.uint8).repeat(3).reshape(256, 3)
+    for k in 2, 256:  # Past 255 classes, labels are wider.
+        Model.from_centers(greys[:k], space="lab").segment(greys[None])
+
+
 def _objects(s: StandIn) -> None:
     for dtype in bool, np.uint16, np.int32, np.int64:
         found = objects(s.mask.astype(dtype), s.image, fill_holes=True, split=True, min_area=2)
@@ -132,6 +138,7 @@ _CALLS: dict[str, list[Callable[[StandIn], object]]] = {
     ],
     "spaces": [
         lambda s: _classes(s, KMeans("hybrid", max_value=WHITE)),
+        _lab_of_bytes,
         lambda s: _classes(s, KMeans(normalize="zscore")),
         lambda s: Model.from_centers("#c8102e", space="chroma").segment(np.zeros((1, 1, 3), np.uint8)),
     ],

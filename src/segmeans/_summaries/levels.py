@@ -103,7 +103,8 @@ def _count_bytes(pixels: Pixels) -> Levels:
     histogram = np.zeros(256, np.int64)
     for values, counts in parts:
         histogram[values.astype(np.intp)] += counts
-    return Levels(*occupied(histogram, 0))
+    present = np.flatnonzero(histogram)
+    return Levels(present.astype(np.float64), histogram[present])
 
 
 def _count_words(pixels: Pixels) -> Levels:
