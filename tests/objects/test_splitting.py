@@ -216,6 +216,7 @@ def test_a_large_object_is_split_alike_on_any_threads(monkeypatch, spacing):
     whole = sm.objects(mask, split=True, spacing=spacing)
     monkeypatch.setattr(splitting, "_SHEET", 1000)
     monkeypatch.setattr(splitting, "_STEP_NS", 1000)
+    monkeypatch.setattr(splitting, "_SWEPT_AT_ONCE", 50_000)
     with threads(1):
         alone = sm.objects(mask, split=True, spacing=spacing)
     with threads(4):

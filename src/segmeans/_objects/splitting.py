@@ -32,6 +32,7 @@ _RIPPLE_MARGIN = 0.5  # and the pixels that it may have on top of that and the m
 _ROD_LENGTH = 6.0  # A chain of ripples is a rod if it is this many times as long as its highest peak is high.
 _SHEET = 1 << 16  # Cells in a sheet of small objects, which then stays in the second-level cache.
 _STEP_NS = 0.7  # About the time of one step for one cell.
+_SWEPT_AT_ONCE = 1 << 24  # Cells, so that Ctrl-C is prompt.
 _THIN = 200  # While the average pixel's run is shorter than this, searching nearby is the faster way.
 
 
@@ -49,12 +50,12 @@ def split_pieces(pieces: Pieces, connectivity: int, spacing: tuple[float, ...], 
     """Part each piece at the necks between the peaks of its distance transform."""
     runs, grid = pieces.runs, _make_grid(pieces.runs.shape, connectivity, spacing)
     spans, first_spans, sheet_edges, cell_edges = _lay_out(pieces)
-    drop_convex(spans, first_spans, runs.shape[-2])  # They have no neck.
-    span_edges = first_spans[sheet_edges]
 
     def job(sheet: int, _: int) -> np.ndarray:
-        some = spans[span_edges[sheet] : span_edges[sheet + 1]]
-        return _cut_sheet(some, int(cell_edges[sheet + 1] - cell_edges[sheet]), grid, neck)
+        firsts = first_spans[sheet_edges[sheet] : sheet_edges[sheet + 1] + 1]
+        some, places = spans[firsts[0] : firsts[-1]], firsts - firsts[0]
+        drop_convex(some, places, runs.shape[-2])  # They have no neck.
+        return _cut_sheet(some[: places[-1]], int(cell_edges[sheet + 1] - cell_edges[sheet]), grid, neck)
 
     sheets = list(over_slices(job, len(cell_edges) - 1, 1, 5.0 * _SHEET))
     cuts = np.concatenate(sheets)
@@ -137,10 +138,7 @@ def _find_distances(
     lengths = spans[:, LENGTH].astype(np.float64)
     thin = bool(np.square(lengths).sum() < _THIN * lengths.sum() and lengths.max(initial=0) < shape[2])
     if not thin and not is_deep and steps[1] == steps[2]:
-        for way in 1, -1:
-            state = new_sweep(len(spans), shape[2])
-            for part in parts[::way]:
-                sweep(part, shape, way, state, distances)
+        _sweep_both_ways(spans, shape, distances)
         return distances, spare
     far = sum(size * step for size, step in zip(shape, steps, strict=True))
     _write_parts(parts, distances_in_rows, shape[2], steps[2], far, distances)
@@ -150,13 +148,43 @@ def _find_distances(
     return distances, spare
 
 
-def _each_part(parts: list[np.ndarray], step: Callable[..., Result], *arguments: Any) -> list[Result]:
-    """``step(part, *arguments)`` of each part, shared among threads."""
+def _sweep_both_ways(spans: np.ndarray, shape: tuple[int, ...], sheet: np.ndarray) -> None:
+    """Two threads can sweep at once, from the top and from the bottom, and pass each other in the middle.
+
+    A few spans there keep them apart, for the reason that `_write_parts` gives.
+    """
+    cells = spans[:, LENGTH].cumsum()
+    total = int(cells[-1]) if cells.size else 0
+    half = cells.searchsorted(total // 2)
+    rounds = total // _SWEPT_AT_ONCE + 1
+    top, bottom = (np.array_split(some, rounds) for some in (spans[:half], spans[half + LANES :]))
+    states = {way: new_sweep(len(spans), shape[2]) for way in (1, -1)}
+
+    def take(part: np.ndarray, way: int, second: bool) -> None:
+        sweep(part, shape, way, second, states[way], sheet)
+
+    def together(downwards: list[np.ndarray], upwards: list[np.ndarray], second: bool) -> None:
+        for down, up in zip(downwards, upwards[::-1], strict=True):
+            turns = [(down, 1, second), (up, -1, second)]
+            _each_part(turns, lambda turn: take(*turn), cells=total // (2 * rounds))
+
+    together(top, bottom, False)
+    take(spans[half : half + LANES], 1, False)
+    take(spans[half : half + LANES], -1, True)
+    together(bottom, top, True)
+
+
+def _each_part(
+    parts: list[Any], step: Callable[..., Result], *arguments: Any, cells: int = _SHEET
+) -> list[Result]:
+    """``step(part, *arguments)`` of each part, shared among threads. A part has about so many `cells`."""
+    if len(parts) == 1:
+        return [step(parts[0], *arguments)]
 
     def job(first: int, stop: int) -> list[Result]:
         return [step(part, *arguments) for part in parts[first:stop]]
 
-    return [each for some in share_out(job, len(parts), _STEP_NS * _SHEET, 64, turns=1) for each in some]
+    return [each for some in share_out(job, len(parts), _STEP_NS * cells, 64, turns=1) for each in some]
 
 
 def _write_parts(parts: list[np.ndarray], step: Callable[..., None], *arguments: Any) -> None:

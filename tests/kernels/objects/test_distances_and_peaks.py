@@ -114,7 +114,7 @@ def test_sweeps_give_exact_distances(rng, shape, connectivity, parts):
     for way in 1, -1:
         state = sweeps.new_sweep(len(spans), shape[1])
         for part in np.array_split(spans, parts)[::way]:
-            sweeps.sweep(part, grid.shape, way, state, sheet)
+            sweeps.sweep(part, grid.shape, way, way < 0, state, sheet)
     assert np.count_nonzero(sheet) == len(cells)
     for inside in (labels == label + 1 for label in range(labels.max())):
         own = [cells[*pixel] for pixel in np.argwhere(inside)]

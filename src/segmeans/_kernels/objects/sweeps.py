@@ -106,11 +106,13 @@ def _to_sites(
 
 
 @kernel
-def sweep(spans: np.ndarray, shape: tuple[int, ...], way: int, state: tuple, sheet: np.ndarray) -> None:
+def sweep(
+    spans: np.ndarray, shape: tuple[int, ...], way: int, second: bool, state: tuple, sheet: np.ndarray
+) -> None:
     """Go down the spans if `way` is 1, or up them if it is -1. `state` is a `new_sweep` for each way.
 
-    Going down writes squared distances. Going up, after that, leaves the exact Euclidean distances.
-    Successive calls take successive parts of the spans. Every object must have some pixel outside it.
+    The first sweep over a span, either way, writes squared distances. The `second` leaves the exact Euclidean
+    distances. Successive calls take successive parts of the spans. Every object must have some pixel outside.
     """
     (ring, ends, outside), (_, height, width) = state, shape
     longest = 0
@@ -137,6 +139,6 @@ def sweep(spans: np.ndarray, shape: tuple[int, ...], way: int, state: tuple, she
             # The image's border is not outside: nothing says that the object stops there.
             straight = where((rows >= 0) & (rows < height), down * down, np.inf)
             least = minimum(load(squares, x, LANES), straight)
-            if way < 0:
+            if second:
                 least = sqrt(minimum(least, load(sheet, at + x, LANES)))
             store_some(sheet, at + x, least, length - x)
