@@ -49,7 +49,7 @@ def _against_peers() -> Iterator[Row]:
     job, readme, front = "Colour, k=5, 1080p", "Colour, k=5", (CALLS, "Colour, 5 classes, 1080p")
     yield versus(job, _full, 5, "kmeans", OPENCV, Goal("≥", 150), aim("≥", 600), rounds=5, readme=readme)
     yield versus(job, _full, 5, "kmeans", "faiss", Goal("≥", 25), rounds=5, readme=readme, front=front)
-    copies = COPY, copy, Goal("≤", 6), aim("≤", 3)
+    copies = COPY, copy, Goal("≤", 4.5), aim("≤", 3)
     yield duel(job, _full, _five, *copies, unit=COST)
     yield from duels(f"{job}, BSDS", bsds(10, enlarged), _five, *copies, unit=COST)
     for k, goals in ((16, [aim(">", 1)]), (256, [Goal("≥", 1), aim("≥", 1.5)])):

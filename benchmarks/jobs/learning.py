@@ -41,7 +41,7 @@ def _lead() -> float:
 
 
 @cache
-def _marked() -> tuple[list[np.ndarray], list[np.ndarray]]:
+def marked() -> tuple[list[np.ndarray], list[np.ndarray]]:
     """Three 512² colour images, with strokes on their bright and dark parts."""
     photograph, random = colour("1080p"), np.random.default_rng(0)
     images = [central(photograph[:, left : left + 640]) for left in (0, 640, 1280)]
@@ -49,11 +49,11 @@ def _marked() -> tuple[list[np.ndarray], list[np.ndarray]]:
 
 
 def _taught() -> tuple[np.ndarray, Any, Any]:
-    return colour("1080p"), sm.learn(*_marked()), grow_forest(*_marked())
+    return colour("1080p"), sm.learn(*marked()), grow_forest(*marked())
 
 
 def _megabytes() -> float:
-    return working_bytes(partial(sm.learn(*_marked()).segment, colour("4K"))) / 1e6
+    return working_bytes(partial(sm.learn(*marked()).segment, colour("4K"))) / 1e6
 
 
 def _rows() -> Iterator[Row]:
@@ -74,7 +74,7 @@ def _rows() -> Iterator[Row]:
     )
     yield duel(
         "Learn from three 512² colour images",
-        _marked,
+        marked,
         lambda given: sm.learn(*given),
         FOREST,
         lambda given: grow_forest(*given),

@@ -36,7 +36,7 @@ def _manuscript() -> np.ndarray:
     return tiled(ink if ink.mean() < 0.5 else ~ink, "1080p")
 
 
-def _photograph(size: str = "1080p") -> np.ndarray:
+def photograph_mask(size: str = "1080p") -> np.ndarray:
     return (grey(size) > 100).astype(np.uint8)
 
 
@@ -50,7 +50,7 @@ def _blobs() -> np.ndarray:
     return data.binary_blobs(64 if quick() else 256, 0.05, 3, 0.2, rng=0)
 
 
-def _nuclei(size: str = "1080p") -> np.ndarray:
+def nuclei_mask(size: str = "1080p") -> np.ndarray:
     """A mosaic of the true masks."""
     tiles = [truth[:256, :256] > 0 for _, _, truth in each_image(data("nuclei"), 8)]
     return tiled(np.block([tiles[at : at + 5] for at in range(0, 15, 5)]), size).view(bool)
@@ -122,14 +122,14 @@ def _smoothed(step: str, mask: np.ndarray) -> Any:
     return sm.objects(mask, **{step: 3})
 
 
-def _measured(mask: np.ndarray, **options: Any) -> Any:
+def measured(mask: np.ndarray, **options: Any) -> Any:
     """Labels and measures wait until they are asked for, so ask."""
     objects = sm.objects(mask, **options)
     assert len(objects.areas) == len(objects.boxes) == len(objects.centroids)
     return objects.labels
 
 
-_split = partial(_measured, fill_holes=True, split=True, min_area=15)
+parted = partial(measured, fill_holes=True, split=True, min_area=15)
 
 
 def _opencv(mask: np.ndarray) -> Any:
@@ -158,7 +158,7 @@ def _nuclei_found(every: int) -> Reading:
 
 
 def _bytes_a_run(mask: np.ndarray) -> float:
-    return working_bytes(partial(_measured, mask)) / np.count_nonzero(np.diff(mask, prepend=0) > 0)
+    return working_bytes(partial(measured, mask)) / np.count_nonzero(np.diff(mask, prepend=0) > 0)
 
 
 def _shape_rows() -> Iterator[Row]:
@@ -176,33 +176,35 @@ def _shape_rows() -> Iterator[Row]:
     job, goals = "The whole table, 1080p, 2,000 nuclei", (Goal("≥", 50), aim("≥", 150))
     yield duel(job, _plate, _table, "regionprops_table", _regionprops_table, *goals)
     job, goals = "Grow by 10 pixels, 1080p nuclei", (Goal("≥", 10), aim("≥", 30))
-    yield duel(job, lambda: sm.objects(_nuclei()).labels, _grown, "expand_labels", _expand_labels, *goals)
+    yield duel(job, lambda: sm.objects(nuclei_mask()).labels, _grown, "expand_labels", _expand_labels, *goals)
     for step in "opening", "closing":
         job, goals = f"Objects after {step} by 3 pixels, 1080p nuclei", (Goal("≥", 1), aim("≥", 3))
         ours, theirs = partial(_smoothed, step), partial(_morphology, step)
-        yield duel(job, lambda: _nuclei().view(np.uint8), ours, "OpenCV morphologyEx alone", theirs, *goals)
+        yield duel(
+            job, lambda: nuclei_mask().view(np.uint8), ours, "OpenCV morphologyEx alone", theirs, *goals
+        )
 
 
 def _rows() -> Iterator[Row]:
     goals, name = (Goal("≥", 4), aim("≥", 10)), "Label and measure objects, 1080p"
     yield duel(
         "Objects, 1080p photograph",
-        _photograph,
-        _measured,
+        photograph_mask,
+        measured,
         OPENCV,
         _opencv,
         *goals,
         front=(CALLS, name),
         readme=name,
     )
-    yield duel("Objects, 1080p ink", _ink, _measured, OPENCV, _opencv, *goals)
-    yield duel("Objects, 1080p manuscript", _manuscript, _measured, OPENCV, _opencv, *goals)
-    yield duel("Objects, 1080p noise", _noise, _measured, OPENCV, _opencv, Goal("≥", 1), aim("≥", 2))
+    yield duel("Objects, 1080p ink", _ink, measured, OPENCV, _opencv, *goals)
+    yield duel("Objects, 1080p manuscript", _manuscript, measured, OPENCV, _opencv, *goals)
+    yield duel("Objects, 1080p noise", _noise, measured, OPENCV, _opencv, Goal("≥", 1), aim("≥", 2))
     yield from _shape_rows()
-    yield duel("Objects, 256³ blobs", _blobs, _measured, "cc3d", _cc3d, Goal("≥", 1.5), aim("≥", 3))
-    for name, load in ("nuclei", _nuclei), ("photograph", _photograph):
+    yield duel("Objects, 256³ blobs", _blobs, measured, "cc3d", _cc3d, Goal("≥", 1.5), aim("≥", 3))
+    for name, load in ("nuclei", nuclei_mask), ("photograph", photograph_mask):
         yield duel(
-            f"Split, 1080p {name}", load, _split, RECIPE, watershed_recipe, Goal("≥", 15), aim("≥", 40)
+            f"Split, 1080p {name}", load, parted, RECIPE, watershed_recipe, Goal("≥", 15), aim("≥", 40)
         )
     job, unit = "Nuclei from their true mask", " found"
     yield figure(
@@ -210,9 +212,9 @@ def _rows() -> Iterator[Row]:
     )
     options = {"against": RECIPE, "front": (QUALITY, "Touching nuclei parted, 10 masks"), "tolerance": 0}
     yield figure(f"{job}, a sample", unit, partial(_nuclei_found, 17), higher=True, **options)
-    yield growth("objects of ink", _ink, _measured)
-    yield growth("objects of noise", _noise, _measured)
-    yield growth("split of nuclei", _nuclei, _split)
+    yield growth("objects of ink", _ink, measured)
+    yield growth("objects of noise", _noise, measured)
+    yield growth("split of nuclei", nuclei_mask, parted)
     for size in "1080p", "4K":
         yield figure(
             f"Memory: objects of {size} ink", " bytes a run", lambda size=size: _bytes_a_run(_ink(size))

@@ -1,15 +1,12 @@
-"""Growth with size, masks, threads, memory and the first call."""
+"""Growth with size, masks, memory and the first call."""
 
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import numpy as np
 
-import segmeans as sm
-
-from ..measure import race, working_bytes
-from ..rows import FASTER, RESOURCES, SECONDS, Goal, Reading, Row, aim, figure
+from ..measure import working_bytes
+from ..rows import RESOURCES, SECONDS, Goal, Row, figure
 from ..settings import quick
 from ..startup import first_call
 from ..workloads import FRAME_SIZES, colour, grey
@@ -30,42 +27,13 @@ JOBS = {
 MAIN_JOBS = list(JOBS)[:5]
 
 
-def _call(job: str, size: str) -> Callable[[], np.ndarray]:
+def call_of(job: str, size: str) -> Callable[[], np.ndarray]:
     image, k, method = JOBS[job]
     return partial(labelling(k, method), image(size))
 
 
-def _two_threads(job: str) -> Reading:
-    """Changing the number of threads rebuilds the pool, so each turn is many calls and not one."""
-    call, laps = _call(job, "4K"), []
-    for _ in range(1 if quick() else 5):
-        laps.append([])
-        for count in (2, 1):
-            sm.set_threads(count)
-            call()
-            laps[-1] += race(call, budget=0.06)
-    two, one = np.median(laps, axis=0).tolist()
-    return Reading(one / two, seconds=(two, one))
-
-
-def _two_thread_copy(load: Callable[[str], np.ndarray]) -> Reading:
-    """What a second thread gains on a plain copy, which shows the limit that memory bandwidth sets."""
-    image = load("4K")
-    target, middle = image.copy(), len(image) // 2
-    with ThreadPoolExecutor(1) as pool:
-
-        def halves() -> None:
-            other = pool.submit(np.copyto, target[:middle], image[:middle])
-            np.copyto(target[middle:], image[middle:])
-            other.result()
-
-        halves()
-        two, one = race(halves, partial(np.copyto, target, image))
-    return Reading(one / two, seconds=(two, one))
-
-
 def _megabytes(job: str, sizes: list[str]) -> float:
-    return max(working_bytes(_call(job, size)) for size in (sizes[:2] if quick() else sizes)) / 1e6
+    return max(working_bytes(call_of(job, size)) for size in (sizes[:2] if quick() else sizes)) / 1e6
 
 
 def _start(job: str, compiled: bool) -> float:
@@ -78,12 +46,6 @@ def _rows() -> Iterator[Row]:
         yield growth(job, image, labelling(k, method))
     for job in MAIN_JOBS:
         yield from (masked(job, *JOBS[job], shape) for shape in ("disc", "speckle"))
-    for job in MAIN_JOBS:
-        measure = partial(_two_threads, job)
-        yield figure(f"Two threads at 4K: {job}", FASTER, measure, aim("≥", 1.7), against="one thread")
-    for load in (grey, colour):
-        job = f"Two threads at 4K: a plain copy ({load.__name__})"
-        yield figure(job, FASTER, partial(_two_thread_copy, load), against="one thread")
     for job in JOBS:
         measure = partial(_megabytes, job, FRAME_SIZES)
         yield figure(f"Memory: {job}, most from 512×512 to 8K", " MB", measure, Goal("<", 16))

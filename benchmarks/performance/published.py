@@ -2,6 +2,11 @@
 
 from ..rows import Row
 
+_THREADED = (
+    *("optimal_k_2", "colour_k_5", "foreground", "a_learned_model"),
+    *("objects_of_a_photograph", "split_of_nuclei", "split_of_a_photograph"),
+)
+
 # Each is a `Row.name`. A row with `readme=` is published without being listed here.
 NAMES = [
     "optimal_k_2_320x240_opencv_otsu",
@@ -37,6 +42,8 @@ NAMES = [
     "compat_cv2_kmeans_k_32_100_000_x_16_scikit_learn",
     "compat_skimage_threshold_multiotsu_5_classes_scikit_image_multi_otsu",
     "memory_colour_k_5_most_from_512x512_to_8k",
+    *(f"two_threads_at_4k_{job}_one_thread" for job in _THREADED),
+    *(f"serial_share_at_4k_{job}" for job in _THREADED),
     "first_call_grey_empty_cache",
     "first_call_colour_empty_cache",
     "first_call_colour_warm_cache",

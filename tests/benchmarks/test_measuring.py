@@ -8,6 +8,8 @@ import pytest
 import segmeans as sm
 from benchmarks import measure, references, spy, work, workloads
 from benchmarks.jobs.streams import _swaps
+from benchmarks.jobs.threads import serial_share
+from segmeans._threads import over_slices
 
 
 def test_squared_error_about_means_and_about_given_centres():
@@ -23,6 +25,21 @@ def test_a_race_takes_turns_and_gives_medians(monkeypatch):
     monkeypatch.setattr(measure, "seconds", lambda call: call() or next(times))
     assert measure.race(lambda: order.append("a"), lambda: order.append("b"), budget=0) == [2, 20]
     assert "".join(order) == "ababab"
+
+
+def test_the_serial_share_is_the_time_outside_the_innermost_slices():
+    ticks = []
+
+    def work(time, slices=0):
+        ticks.append(time)
+        if slices:
+            list(over_slices(lambda *_: work(10), slices, 1, 1e9))
+
+    def call():
+        work(5, 2)
+        list(over_slices(lambda at, _: work(15, 3) if at else work(30), 2, 1, 1e9))
+
+    assert serial_share(call, lambda: sum(ticks)) == pytest.approx((5 + 15) / 100)
 
 
 def test_memory_counts_what_compiled_code_allocates():
