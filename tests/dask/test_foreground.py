@@ -102,9 +102,10 @@ def test_the_noise_of_a_nearly_flat_image_comes_from_rounded_ranges(monkeypatch)
     assert check(image, 500).any()
 
 
-def test_a_crop_reads_only_its_neighbours():
+@pytest.mark.parametrize("size", [30, 300])
+def test_a_crop_reads_only_its_neighbours(size):
     image, reads = counted(da.from_array(COINS, 512))
-    mask = sm.foreground(image, size=30)
+    mask = sm.foreground(image, size=size)
     reads.clear()
     mask[:9, :9].compute()
     assert reads == {(0, 0): 1, (0, 1): 1}

@@ -48,6 +48,16 @@ def task_memory() -> int:
     return min(shares) // 2 if shares else _USUAL_TASK_MEMORY
 
 
+def computed(array: Any) -> Any:
+    """The same Dask array with its blocks computed now. On a cluster they stay with the workers."""
+    array = array.persist()
+    if cluster_client():
+        from distributed import wait
+
+        wait(array)
+    return array
+
+
 def gather(boxes: Any) -> list[Any]:
     """What a Dask array of boxes holds."""
     client = cluster_client()

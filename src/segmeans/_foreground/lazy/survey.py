@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..._dask import Place, Tiling
+from ..._dask.sums import computed
 from ..._kernels.foreground.layers import PAD
 from ..._kernels.foreground.tiles import TILE
 from ..network import View, Votes
@@ -66,10 +67,11 @@ def survey_sizes(image: Size, polarity: str, size: float | None) -> tuple[Verdic
 
 
 def hand_down(verdict: Verdict, sizes: list[Size], noises: list[float]) -> tuple[Rules, Any]:
-    """The image's rules, and the lazy ones of its shrunk copy, if any, cut to go with the image's blocks."""
+    """The image's rules, and those of its shrunk copy, if any, cut to go with the image's blocks."""
     rules, above = Rules(verdict, noises[-1], None), None
     for copy, finer, noise in zip(sizes[:0:-1], sizes[-2::-1], noises[-2::-1], strict=True):
-        grid = copy.map_tiles(rules.halo, _rules_of_copy, _MAPS, rules, above)
+        # Were these lazy, each block of the image would wait in memory for all within the copy's reach.
+        grid = computed(copy.map_tiles(rules.halo, _rules_of_copy, _MAPS, rules, above))
         chunks = shrunk_chunks(finer.chunks, TILE**2)
         above = Tiling(chunks, tuple(depth // TILE**2 for depth in finer.tiling(TILES).halo)).cut(grid)
         rules = Rules(verdict, noise, finer.sum(TILES, _grain, np.add, finer.shape[0]))
