@@ -1,8 +1,10 @@
 """The small cluster on which images larger than its memory are measured."""
 
+import argparse
 import contextlib
+import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 import psutil
@@ -18,6 +20,17 @@ def two_workers(folder: Path) -> Iterator[Client]:
         Client(cluster) as client,
     ):
         yield client
+
+
+def main(description: str | None, measure: Callable[[Path, float], Iterable[tuple[str, float]]]) -> None:
+    """Print the figures of ``measure(folder, gigabytes)`` as they come."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("folder", nargs="?", help="where to put the image; by default the temporary folder")
+    parser.add_argument("--gigabytes", type=float, default=8)
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory(dir=arguments.folder) as scratch:
+        for name, figure in measure(Path(scratch), arguments.gigabytes):
+            print(f"{name:56} {figure:12,.2f}", flush=True)
 
 
 def seconds(job: Callable[[], object]) -> float:

@@ -3,11 +3,9 @@
 ``python -m benchmarks.mosaic [FOLDER]`` needs twice the mosaic's size of free space there.
 """
 
-import argparse
 import functools
 import math
 import os
-import tempfile
 import threading
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -22,7 +20,7 @@ from scipy import ndimage
 
 import segmeans as sm
 
-from .cluster import seconds, two_workers, worker_peak
+from .cluster import main, seconds, two_workers, worker_peak
 
 CHUNK = 4096
 TILE = 1000  # No chunk ends where a tile does, so seams cut through nuclei.
@@ -151,7 +149,7 @@ def labelling(folder: Path) -> Figures:
     )
     small = da.from_zarr(zarr.create_array(folder / "small", data=mask, chunks=(400, 400)))
     many, few = (_cost(functools.partial(ours, each), 2) for each in (small, small[: len(mask) // 10]))
-    yield from _ratios("ten times the blocks, labelling in 800", many, few)
+    yield from _ratios("ten times the blocks, labelling", many, few)
 
 
 def killed_worker(client: Client, folder: Path, mosaic: Any) -> Figures:
@@ -188,10 +186,4 @@ def measure(folder: Path, gigabytes: float) -> Figures:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", nargs="?", help="where to put the mosaic; by default the temporary folder")
-    parser.add_argument("--gigabytes", type=float, default=8)
-    arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory(dir=arguments.folder) as scratch:
-        for name, figure in measure(Path(scratch), arguments.gigabytes):
-            print(f"{name:56} {figure:12,.2f}", flush=True)
+    main(__doc__, measure)

@@ -3,9 +3,7 @@
 ``python -m benchmarks.volume [FOLDER]`` needs twice the volume's size of free space there.
 """
 
-import argparse
 import statistics
-import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +14,7 @@ from skimage import data
 
 import segmeans as sm
 
-from .cluster import seconds, two_workers, worker_peak
+from .cluster import main, seconds, two_workers, worker_peak
 
 CHUNK = (32, 1024, 1024)
 K = 4
@@ -74,10 +72,4 @@ def measure(folder: Path, gigabytes: float, repeats: int = 3) -> dict[str, float
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", nargs="?", help="where to put the volume; by default the temporary folder")
-    parser.add_argument("--gigabytes", type=float, default=8)
-    arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory(dir=arguments.folder) as scratch:
-        for name, figure in measure(Path(scratch), arguments.gigabytes).items():
-            print(f"{name:24} {figure:8.2f}")
+    main(__doc__, lambda folder, gigabytes: measure(folder, gigabytes).items())
