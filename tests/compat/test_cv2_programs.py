@@ -52,15 +52,20 @@ def test_a_whole_program(tmp_path):
 
 
 def test_every_name_is_opencvs_but_for_the_drop_ins():
-    starred = {}
-    exec("from segmeans.compat.cv2 import *", starred)
     names = [name for name in dir(theirs) if not name.startswith("_")]
-    assert set(names) <= set(dir(ours))
-    assert {name for name in names if starred[name] != getattr(theirs, name)} == {
+    assert names == dir(ours)
+    assert {name for name in names if getattr(ours, name) != getattr(theirs, name)} == {
         *("adaptiveThreshold", "connectedComponents", "connectedComponentsWithStats", "kmeans"),
         *("setNumThreads", "threshold", "thresholdWithMask"),
     }
     assert not hasattr(ours, "cvtColour")
+
+
+def test_a_star_import_hides_nothing_of_pythons_or_numpys():
+    names = {}
+    exec("from numpy import *; from segmeans.compat.cv2 import *; found = pow(2, 3), sqrt(4)", names)
+    assert names["found"] == (8, 2)
+    assert (names["threshold"], names["error"]) == (ours.threshold, theirs.error)
 
 
 @pytest.mark.parametrize("catching", [ours, theirs])

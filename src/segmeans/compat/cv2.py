@@ -11,10 +11,10 @@ from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
 
+from .. import _threads
 from .._arguments import whole_number
 from .._cluster.threshold_rules import triangle_of_bytes
 from .._pixels import as_array, read_only
-from .._threads import MOST_THREADS, set_threads
 from . import _components, _cv2_peer, _cv2_threshold, _windows
 from ._cv2_arguments import (
     call_with_umats,
@@ -38,17 +38,18 @@ ADAPTIVE_THRESH_MEAN_C, ADAPTIVE_THRESH_GAUSSIAN_C = 0, 1
 CC_STAT_LEFT, CC_STAT_TOP, CC_STAT_WIDTH, CC_STAT_HEIGHT, CC_STAT_AREA, CC_STAT_MAX = range(6)
 CV_16U, CV_32S = _components.CV_16U, _components.CV_32S
 
-_OWN = [
+# Only our own names. OpenCV's `min`, `max` and `sqrt` would hide those that a program already has.
+__all__ = [
     "adaptiveThreshold",
     "connectedComponents",
     "connectedComponentsWithStats",
-    "error",
+    "error",  # noqa: F822  It comes from `__getattr__`.
     "kmeans",
     "setNumThreads",
     "threshold",
     "thresholdWithMask",
 ]
-_OWN += [name for name in dir() if name[0].isupper() and isinstance(globals()[name], int)]
+__all__ += [name for name in dir() if name[0].isupper() and isinstance(globals()[name], int)]
 
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
@@ -58,15 +59,13 @@ def __getattr__(name: str) -> Any:
     """What this finds is never stored here, where OpenCV's `min` and `max` would hide Python's."""
     if name == "error":
         return _cv2_peer.caught_error()
-    if name == "__all__":
-        return __dir__()
     if name.startswith("_") and name != "__version__":
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return _cv2_peer.from_opencv(name)
 
 
 def __dir__() -> list[str]:
-    return sorted({*_OWN, *(name for name in dir(_cv2_peer.opencv()) if not name.startswith("_"))})
+    return sorted({*__all__, *(name for name in dir(_cv2_peer.opencv()) if not name.startswith("_"))})
 
 
 def _raises_error(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
@@ -92,7 +91,7 @@ def _raises_error(function: Callable[_Arguments, _Result]) -> Callable[_Argument
 def setNumThreads(nthreads: int) -> None:
     """Set the threads of OpenCV and of segmeans. 0 means one, and a negative number restores the defaults."""
     nthreads = whole_number("nthreads", or_zero(nthreads), -(2**31))
-    set_threads(None if nthreads < 0 else min(max(nthreads, 1), MOST_THREADS))
+    _threads.set_threads(None if nthreads < 0 else min(max(nthreads, 1), _threads.MOST_THREADS))
     if opencv := _cv2_peer.opencv():
         opencv.setNumThreads(nthreads)
 
