@@ -97,6 +97,14 @@ def test_volumes():
     assert ids == [[1, 2]] * 4 + [[3, 1]]
 
 
+@pytest.mark.parametrize("spacing", [(1, 1, 1), (2, 0.2, 0.2), (5, 0.1, 0.1)])
+def test_a_spot_is_followed_from_one_thick_slice_to_the_next(spacing):
+    tracker, volume = sm.Tracker(), np.zeros((6, 9, 9), bool)
+    volume[0, 4:6, 4:6] = True
+    frames = [sm.objects(np.roll(volume, z, axis=0), spacing=spacing) for z in (0, 0, 1, 1, 2, 1)]
+    assert [tracker(found).ids.tolist() for found in frames] == [[1]] * 6
+
+
 def test_only_the_ids_differ_and_the_input_is_unchanged():
     tracker, image = sm.Tracker(), np.random.default_rng(0).random((80, 240))
     tracker(discs((60, 200)))

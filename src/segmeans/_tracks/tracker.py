@@ -90,6 +90,8 @@ def _things(found: Objects, steps: np.ndarray) -> np.ndarray:
     positions, spacing = found._positions, found._steps
     things = np.empty((found.n, WIDTH + 1))
     things[:, :WIDTH] = positions.centroids * steps
-    # The side of a square or cube of the same size, and two pixels more, so that specks can move too.
-    things[:, WIDTH] = (positions.areas * math.prod(spacing)) ** (1 / len(spacing)) + 2 * min(spacing)
+    sides = (positions.areas * math.prod(spacing)) ** (1 / len(spacing))  # Of equal squares or cubes.
+    # The margin lets specks move too. A reach of two widths then spans a step along even the coarsest axis.
+    margin = max(2 * min(spacing), max(spacing) / 2)
+    things[:, WIDTH] = sides + margin
     return things
