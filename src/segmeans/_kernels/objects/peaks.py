@@ -15,7 +15,6 @@ from .distances import AT, LANES, LENGTH, PLANE, ROW, RUN, X, Y, Z, store_some
 from .union_find import find_root
 
 _ALL_LANES = (1 << LANES) - 1
-_SADDLE_LANES = 8  # This sets the order in which passes are listed, which settles ties between them.
 _LONG = 2 * LANES  # In a shorter span, following each cell's links is the quickest way to its peak.
 
 
@@ -145,13 +144,13 @@ def find_saddles(
     for span in spans:
         _find_offsets(span, moves, offsets)
         start, length, step = span[AT], span[LENGTH], span[ROW]
-        for x in range(0, length, _SADDLE_LANES):
+        for x in range(0, length, LANES):
             at = start + x
             prefetch(links, at + step)
-            own, inside = load(links, at, _SADDLE_LANES), _first_lanes(length - x)
+            own, inside = load(links, at, LANES), _first_lanes(length - x)
             for move in range(offsets.size):
                 offset = offsets[move]
-                theirs = load(links, at + offset, _SADDLE_LANES)
+                theirs = load(links, at + offset, LANES)
                 lanes = bits((theirs != own) & (theirs != 0)) & inside
                 if lanes:
                     prefetch(heights, at + step)
