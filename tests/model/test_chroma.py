@@ -26,6 +26,14 @@ def test_one_setting_takes_red_in_any_light_and_neither_brown_nor_dark_noise():
     assert red.segment(dark).fractions[0] < 1e-4  # Only a pixel that chance has made a dim, pure red.
 
 
+def test_a_deeper_image_is_told_to_bring_colours_of_its_own_depth():
+    image = photographed([RED], [0.5], noise=0).astype(np.uint16) * 257
+    with pytest.raises(ValueError, match="give from_centers colours on the image's scale"):
+        sm.Model.from_centers(["#c8102e"], space="chroma", within=0.1).segment(image)
+    red = sm.Model.from_centers(np.uint16([RED]) * 257, space="chroma", within=0.1)
+    assert red.segment(image).fractions.tolist() == [1]
+
+
 def test_the_distances_that_the_manual_gives():
     colours = np.uint8([[[255, 0, 0], [0, 90, 0], [0, 0, 64], [0, 0, 32], [0, 0, 0], [77] * 3, [255] * 3]])
     red, green, blue, dark_blue, *greys = sm.features.convert(colours, "chroma")[0]

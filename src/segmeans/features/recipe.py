@@ -254,7 +254,7 @@ class Recipe:
             raise ValueError(
                 f"image runs from {low:g} to {high:g}, but space={self.space!r} takes sRGB from 0 to "
                 f"max_value, which is {self.max_value:g}; pass the image on that scale, "
-                f"or fit with {_SET_WHITE}"
+                f"give from_centers colours on the image's scale, or fit with {_SET_WHITE}"
             )
 
     def to_json(self) -> dict[str, Any]:
