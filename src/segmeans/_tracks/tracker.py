@@ -69,14 +69,15 @@ class Tracker:
                 "the same axes and spacing, or start a new Tracker"
             )
         steps = np.array((1.0, *spacing)[-3:])
-        things, tracks, max_distance = _things(found, steps), self._tracks, self._max_distance
+        things = _things(found, steps)
         # A track searches a slab across the longest axis, since that holds the fewest things.
         lengths = steps * (0, *found._shape)[-3:]
         axis = int(lengths.argmax())
-        candidates, worths = find_candidates(tracks, things, things[:, axis].argsort(), axis, max_distance)
+        order = things[:, axis].argsort()
+        candidates, worths = find_candidates(self._tracks, things, order, axis, self._max_distance)
         matches = match(candidates, worths, found.n)
         tracks, count, ids = advance_tracks(
-            tracks, things, matches, found._pieces.arguments, steps, self._memory, self._last_id
+            self._tracks, things, matches, found._pieces.arguments, steps, self._memory, self._last_id
         )
         self._last_id = int(ids.max(initial=self._last_id))
         self._tracks, self._spacing = tracks[:count], spacing

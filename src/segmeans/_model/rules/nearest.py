@@ -86,7 +86,8 @@ def _label_bytes_by_chroma(
     pixels: Pixels, centers: np.ndarray, labels: np.ndarray, within: float
 ) -> np.ndarray:
     """The labels and counts of `label_nearest` for `_CHROMA_OF_BYTES`, sooner."""
-    rounded, cost = centers.astype(np.float32), 0.3 + 0.1 * len(centers)
+    rounded = centers.astype(np.float32)
+    cost = 0.3 + 0.1 * len(centers)
 
     def job(start: int, stop: int) -> np.ndarray:
         counts = np.zeros(len(centers), np.int64)
