@@ -102,6 +102,7 @@ def whole_job(client: Client, folder: Path, mosaic: Any) -> Figures:
     """Against the same calls in memory, and against a tenth of the blocks."""
     part, labels, tables = np.tile(tile(), (IN_MEMORY, IN_MEMORY)), folder / "labels", []
     analyse(mosaic[: 2 * CHUNK, : CHUNK + 2 * TILE], labels)  # Loads the kernels.
+    workers = set(client.run(os.getpid).values())
     in_memory = _cost(lambda: analyse(part), 3)
     whole = _cost(lambda: tables.append(analyse(mosaic, labels)))
     table, expected = tables[0], NUCLEI * mosaic.size // TILE**2
@@ -109,10 +110,7 @@ def whole_job(client: Client, folder: Path, mosaic: Any) -> Figures:
     yield from {"GiB": mosaic.nbytes / 2**30, "blocks": mosaic.npartitions, "seconds": whole.wall}.items()
     yield from {"nuclei found": table["label"].size, "nuclei in its tiles": expected}.items()
     yield "worker peak, MB", worker_peak(client) / 1e6
-    yield (
-        "workers restarted",
-        sum("Restarting" in str(log) for log in client.get_worker_logs(nanny=True).values()),
-    )
+    yield "workers restarted", len(workers - set(client.run(os.getpid).values()))
     yield "ns a pixel in memory", in_memory.wall / part.size * 1e9
     yield from _ratios("time a pixel over that in memory", whole, in_memory, part.size / mosaic.size)
     side = max(round(mosaic.numblocks[0] / math.sqrt(10)), 1) * CHUNK
