@@ -109,6 +109,20 @@ def test_a_pixel_left_out_counts_across_a_seam_but_not_across_a_block(beyond):
     check(mask, 4, connectivity=1)
 
 
+@pytest.mark.parametrize("chunks", [-1, 7, 3], ids=["one block", "seam between", "many seams"])
+@pytest.mark.parametrize("options", [{}, {"fill_holes": True}, {"split": True}])
+def test_a_pixel_left_out_counts_once_the_object_that_closed_over_it_is_dropped(chunks, options):
+    mask = np.ma.zeros((12, 13), "u1")
+    mask[4:7, 6:9] = 2  # A small cap,
+    mask[2:10, 2:5] = mask[5, 5:7] = 1  # on the stalk of a larger thing,
+    mask[5, 7] = np.ma.masked  # with a pixel left out between the two.
+    found = check(mask, chunks, closing=1, **options)
+    assert not found.on_edge.any()
+    assert found.select(found.values == 1).on_edge.all()
+    assert not found.select(found.values == 2).on_edge.any()
+    assert check(mask, chunks, closing=1, min_area=12, **options).on_edge.tolist() == [True]
+
+
 def test_either_input_may_be_in_memory_and_channels_may_come_first():
     image = np.ma.masked_less(np.stack([COINS, COINS[::-1]]), 120)
     expected = sm.objects(MASK, image, channel_axis=0)

@@ -17,7 +17,6 @@ from ..._pixels import Pixels, read_pixels
 from ..measures import (
     Intensities,
     Positions,
-    beside,
     covariances_of,
     find_intensities,
     find_moments,
@@ -25,11 +24,11 @@ from ..measures import (
     find_positions,
 )
 from ..pieces import Pieces
-from ..runs import Runs, spell_out
+from ..runs import spell_out
 from ..shapes import find_euler_numbers
 from ..table import Shapes
-from .columns import BESIDE, FIRST, INTENSITIES, VALUE, Columns, intensity_columns, simple_columns
-from .scattered import Scattered, as_one_piece
+from .columns import FIRST, INTENSITIES, VALUE, Columns, intensity_columns, simple_columns
+from .scattered import Scattered
 from .seams import on_seams, some_runs
 
 
@@ -38,16 +37,10 @@ class Fragments(NamedTuple):
 
     columns: Columns  # `simple_columns`, with "moments", "patterns" and, for an image, "counts".
     rim: Scattered
-    left_out: Scattered | None  # The runs of pixels left out that touch a seam.
 
 
 def measure_fragments(
-    pieces: Pieces,
-    box: Box,
-    shape: tuple[int, ...],
-    connectivity: int,
-    pixels: Pixels | None,
-    left_out: Runs | None,
+    pieces: Pieces, box: Box, shape: tuple[int, ...], connectivity: int, pixels: Pixels | None
 ) -> Fragments:
     positions, in_rim = find_positions(pieces), on_seams(pieces.runs, box, shape)
     in_rim[np.unique(pieces.names, return_index=True)[1]] = True  # A part of a clump may touch no seam.
@@ -56,15 +49,12 @@ def measure_fragments(
     if connectivity < len(shape):  # Then two fragments of one object can make a pattern within the block.
         in_rim |= _touching_others(pieces)
     rim = some_runs(pieces, in_rim)
-    columns = simple_columns(pieces, positions, box, shape, pixels, left_out)
+    columns = simple_columns(pieces, positions, box, shape, pixels)
     columns["moments"] = find_moments(pieces, positions.boxes)
     columns["patterns"] = _patterns(pieces) - _patterns(rim)
     if pixels is not None:
         columns["counts"] = _kept_in(pieces, pixels)
-    cut_off = None
-    if left_out is not None:
-        cut_off = Scattered.of(some_runs(as_one_piece(left_out), on_seams(left_out, box, shape)), box, shape)
-    return Fragments(columns, Scattered.of(rim, box, shape), cut_off)
+    return Fragments(columns, Scattered.of(rim, box, shape))
 
 
 def _with_corners(pieces: Pieces) -> np.ndarray:
@@ -124,9 +114,6 @@ def add_fragments(
     columns = positions._asdict()
     columns[FIRST] = groups.reduce(np.minimum, each[FIRST])
     columns[VALUE] = groups.reduce(np.minimum, each[VALUE])
-    columns[BESIDE] = groups.reduce(np.logical_or, each[BESIDE])
-    if cut_off := [some.left_out for some in fragments if some.left_out is not None]:
-        columns[BESIDE] |= beside(rim, Scattered.joined(cut_off).placed().runs)
     if "counts" in each:
         columns |= intensity_columns(_add_intensities(each, groups))
 

@@ -6,12 +6,13 @@ to the client. That puts them together, has the workers finish them, and hands e
 """
 
 import functools
+import itertools
 import math
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..._dask import PerBlock, Place, Tiling, check_unchanged
+from ..._dask import PerBlock, Place, Tiling
 from ..._dask.sums import one_each, task_memory
 from ..holes import fill_holes
 from ..measures import find_positions
@@ -19,9 +20,10 @@ from ..options import Options
 from ..pieces import Pieces, find_pieces
 from ..runs import Runs
 from .columns import FIRST, Columns, measure_pieces
+from .contacts import LeftOut, all_contacts, find_left_out
 from .fragments import Fragments, add_fragments, measure_fragments
-from .inputs import block_pixels, left_out_runs, masked_entries, own_runs
-from .job import Found, Job, Settings
+from .inputs import block_pixels, masked_entries, own_runs
+from .job import Found, Job, Settings, paint_ids
 from .scattered import Scattered, as_one_piece, first_pixels, in_whole, whole_box
 from .seams import all_rims, on_seams, with_any
 
@@ -40,6 +42,25 @@ class _Block(NamedTuple):
 
 
 def gather_clumps(job: Job) -> Found:
+    blocks, islands, clumps = _measure_blocks(job)
+    shares = _finished(clumps, job.settings.options).by_block(job.tiling)
+    mask = job.mask if any(block.masked for block in blocks) else None  # Only what it leaves out is needed.
+    arguments = job.settings, mask, PerBlock(islands), job.image, PerBlock(shares)
+    fragments, left_out = map(list, zip(*job.tiling.gather(_measure_share, *arguments), strict=True))
+
+    share_rows = [np.unique(share.names) for share in shares]
+    owners = np.concatenate(share_rows)
+    rims = all_rims([some.rim for some in fragments])
+    parts = [add_fragments(fragments, rims, owners, job.settings.steps), *(block.whole for block in blocks)]
+    row_ends = np.cumsum([len(part[FIRST]) for part in parts])
+    own_rows = [np.arange(start, stop) for start, stop in itertools.pairwise(row_ends)]
+    rows = [np.concatenate(both) for both in zip(own_rows, share_rows, strict=True)]
+    contacts = all_contacts(left_out, rows, rims.named(owners[rims.names]))
+    return Found(parts, contacts, functools.partial(_paint, job, islands, shares, rows))
+
+
+def _measure_blocks(job: Job) -> tuple[list[_Block], list[np.ndarray], Pieces]:
+    """What each block has found, the first pixels of each one's islands, and the clumps that they sent."""
     settings, tiling, options = job.settings, job.tiling, job.settings.options
     islands = [np.zeros(0, np.int64)] * math.prod(tiling.counts)
     blocks: list[_Block] = tiling.gather(_measure_block, settings, job.mask, PerBlock(islands), job.image)
@@ -56,23 +77,15 @@ def gather_clumps(job: Job) -> Found:
             for number, block in zip(again, redone, strict=True):
                 blocks[number] = block
             clumps, _ = _sent_clumps(blocks, options)
-
-    shares = _finished(clumps, options).by_block(tiling)
-    mask = job.mask if any(block.masked for block in blocks) else None  # Only what it leaves out is needed.
-    fragments = tiling.gather(_measure_share, settings, mask, PerBlock(islands), job.image, PerBlock(shares))
-    owners = np.concatenate([np.unique(share.names) for share in shares])
-    joined = add_fragments(fragments, all_rims([some.rim for some in fragments]), owners, settings.steps)
-    parts = [joined, *(block.whole for block in blocks)]
-    row_ends = np.cumsum([len(part[FIRST]) for part in parts])
-    return Found(parts, functools.partial(_paint, job, islands, shares, row_ends))
+    return blocks, islands, clumps
 
 
 def _paint(
-    job: Job, islands: list[np.ndarray], shares: list[Scattered], row_ends: np.ndarray, ids: np.ndarray
+    job: Job, islands: list[np.ndarray], shares: list[Scattered], rows: list[np.ndarray], ids: np.ndarray
 ) -> Any:
-    own_ids = PerBlock(np.split(ids, row_ends)[1:-1])
-    named = PerBlock([share.named(ids[share.names]) for share in shares])
-    return job.tiling.map(_paint_block, np.int32, job.settings, job.mask, PerBlock(islands), own_ids, named)
+    """`rows` has the row of each of `_all_pieces` of each block."""
+    arguments = PerBlock(islands), PerBlock(shares), PerBlock([ids[each] for each in rows])
+    return job.tiling.map(_paint_block, np.int32, job.settings, job.mask, *arguments)
 
 
 def _find_clumps(runs: Runs, options: Options) -> tuple[Pieces, Pieces]:
@@ -100,10 +113,10 @@ def _finish(runs: Runs, options: Options) -> Pieces:
 
 
 def _measure_block(place: Place, settings: Settings, mask: Any, islands: np.ndarray, image: Any) -> _Block:
-    (pieces, sent, kept), shape = _sort_out(place, settings, mask, islands), settings.shape
-    masked = masked_entries(mask, place.inside)
-    pixels, left_out = block_pixels(image, settings.layout, masked), left_out_runs(masked, pieces.runs, sent)
-    whole = measure_pieces(pieces, place.box, shape, settings.steps, pixels, left_out)
+    pieces, sent, kept = _sort_out(place, settings, mask, islands)
+    shape, masked = settings.shape, masked_entries(mask, place.inside)
+    pixels = block_pixels(image, settings.layout, masked)
+    whole = measure_pieces(pieces, place.box, shape, settings.steps, pixels)
     return _Block(whole, Scattered.of(as_one_piece(sent), place.box, shape), kept, masked is not None)
 
 
@@ -148,21 +161,26 @@ def _finish_batch(place: Place, options: Options, batch: Scattered) -> Scattered
 
 def _measure_share(
     place: Place, settings: Settings, mask: Any, islands: np.ndarray, image: Any, share: Scattered
-) -> Fragments:
-    pieces = share.named(np.unique(share.names, return_inverse=True)[1]).placed(place.box)
-    masked, shape, left_out = masked_entries(mask, place.inside), settings.shape, None
-    if masked is not None:
-        left_out = left_out_runs(masked, pieces.runs, _sort_out(place, settings, mask, islands)[0].runs)
+) -> tuple[Fragments, LeftOut | None]:
+    shape, masked = settings.shape, masked_entries(mask, place.inside)
     pixels = block_pixels(image, settings.layout, masked)
-    return measure_fragments(pieces, place.box, shape, len(shape), pixels, left_out)
+    fragments = measure_fragments(
+        share.numbered_from(0).placed(place.box), place.box, shape, len(shape), pixels
+    )
+    if masked is None:
+        return fragments, None
+    pieces = _all_pieces(place, settings, mask, islands, share)
+    return fragments, find_left_out(pieces, masked, place.box, shape)
+
+
+def _all_pieces(place: Place, settings: Settings, mask: Any, islands: np.ndarray, share: Scattered) -> Pieces:
+    """A block's own objects, and then its parts of those in its `share`."""
+    pieces, _, _ = _sort_out(place, settings, mask, islands)
+    own = Scattered.of(pieces, place.box, settings.shape)
+    return Scattered.joined([own, share.numbered_from(pieces.total)]).placed(place.box)
 
 
 def _paint_block(
-    place: Place, settings: Settings, mask: Any, islands: np.ndarray, ids: np.ndarray, share: Scattered
+    place: Place, settings: Settings, mask: Any, islands: np.ndarray, share: Scattered, ids: np.ndarray
 ) -> np.ndarray:
-    """`ids` are those of the block's own objects, and the names in its `share` are ids too."""
-    pieces, _, _ = _sort_out(place, settings, mask, islands)
-    check_unchanged("mask", pieces.total == ids.size)
-    own = Scattered.of(pieces, place.box, settings.shape)
-    both = Scattered.joined([own.named(ids[own.names]), share]).placed(place.box)
-    return both._replace(names=both.names - 1).paint(np.empty(both.runs.shape, np.int32))
+    return paint_ids(_all_pieces(place, settings, mask, islands, share), ids)

@@ -10,7 +10,7 @@ from ..._dask.blocks import known_array
 from ..._pixels import Layout, Pixels, declared_nodata, is_dask, read_block
 from ..inputs import read_image, read_mask
 from ..options import Options
-from ..runs import MOST, Runs, read_runs
+from ..runs import MOST, Runs
 
 
 class LazyImage(NamedTuple):
@@ -71,16 +71,6 @@ def own_runs(mask: np.ndarray, place: Place, options: Options) -> Runs:
 def masked_entries(mask: Any, inside: Box) -> np.ndarray | None:
     """Which of a block's own pixels are left out, or None if none is."""
     return mask.mask[inside] if np.ma.is_masked(mask) and mask.mask[inside].any() else None
-
-
-def left_out_runs(masked: np.ndarray | None, *taken: Runs) -> Runs | None:
-    """The runs of `masked_entries`, but for any pixels that closing or filling has `taken` into objects."""
-    if masked is None:
-        return None
-    runs = read_runs(masked)
-    for some in taken:
-        runs, _ = runs.shared_with(some.inverted())
-    return runs
 
 
 def block_pixels(block: Any, layout: Layout | None, masked: np.ndarray | None) -> Pixels | None:

@@ -5,9 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..._dask import Tiling
+from ..._dask import Tiling, check_unchanged
 from ..._pixels import Layout
 from ..options import Options
+from ..pieces import Pieces
 from .columns import Columns
 
 
@@ -34,4 +35,11 @@ class Found(NamedTuple):
     """The objects in no order. An object's *row* is its place in all the `parts`, one after another."""
 
     parts: list[Columns]
+    contacts: np.ndarray  # Those of `all_contacts`.
     paint: Callable[[np.ndarray], Any]  # Gives the lazy labels for an id for each row, and a last id of 0.
+
+
+def paint_ids(pieces: Pieces, ids: np.ndarray) -> np.ndarray:
+    """A block of labels, from the pieces that it has found again and an id for each."""
+    check_unchanged("mask", pieces.total == ids.size)
+    return pieces.renamed(ids - 1).paint(np.empty(pieces.runs.shape, np.int32))

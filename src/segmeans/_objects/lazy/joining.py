@@ -5,12 +5,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..._dask import PerBlock, Place, check_unchanged
+from ..._dask import PerBlock, Place
 from ..pieces import find_pieces
 from .columns import FIRST, Columns, measure_pieces
+from .contacts import LeftOut, all_contacts, find_left_out
 from .fragments import Fragments, add_fragments, measure_fragments
-from .inputs import block_pixels, left_out_runs, masked_entries, own_runs
-from .job import Found, Job, Settings
+from .inputs import block_pixels, masked_entries, own_runs
+from .job import Found, Job, Settings, paint_ids
 from .seams import all_rims, join_fragments, on_seams, with_any
 
 
@@ -21,6 +22,7 @@ class _Block(NamedTuple):
     is_fragment: np.ndarray
     whole: Columns
     fragments: Fragments
+    left_out: LeftOut | None
 
 
 def join_by_rims(job: Job) -> Found:
@@ -38,7 +40,8 @@ def join_by_rims(job: Job) -> Found:
         rows[-1][block.is_fragment] = owners[next_fragment : next_fragment + cut]
         next_whole, next_fragment = next_whole + whole, next_fragment + cut
 
-    return Found([joined, *(block.whole for block in blocks)], functools.partial(_paint, job, rows))
+    contacts = all_contacts([block.left_out for block in blocks], rows, rims.named(owners[rims.names]))
+    return Found([joined, *(block.whole for block in blocks)], contacts, functools.partial(_paint, job, rows))
 
 
 def _paint(job: Job, rows: list[np.ndarray], ids: np.ndarray) -> Any:
@@ -48,20 +51,21 @@ def _paint(job: Job, rows: list[np.ndarray], ids: np.ndarray) -> Any:
 
 
 def _measure_block(place: Place, settings: Settings, mask: np.ndarray, image: Any) -> _Block:
-    options, shape, masked = settings.options, settings.shape, masked_entries(mask, place.inside)
+    options, shape = settings.options, settings.shape
     pieces = find_pieces(own_runs(mask, place, options), options.connectivity)
     is_fragment = with_any(pieces, on_seams(pieces.runs, place.box, shape))
     is_whole = ~is_fragment & (pieces.sizes() >= options.min_area)
-    pixels, left_out = block_pixels(image, settings.layout, masked), left_out_runs(masked, pieces.runs)
+    masked = masked_entries(mask, place.inside)
+    pixels = block_pixels(image, settings.layout, masked)
     return _Block(
         is_whole,
         is_fragment,
-        measure_pieces(pieces.only(is_whole), place.box, shape, settings.steps, pixels, left_out),
-        measure_fragments(pieces.only(is_fragment), place.box, shape, options.connectivity, pixels, left_out),
+        measure_pieces(pieces.only(is_whole), place.box, shape, settings.steps, pixels),
+        measure_fragments(pieces.only(is_fragment), place.box, shape, options.connectivity, pixels),
+        None if masked is None else find_left_out(pieces, masked, place.box, shape),
     )
 
 
 def _paint_block(place: Place, settings: Settings, mask: np.ndarray, ids: np.ndarray) -> np.ndarray:
     pieces = find_pieces(own_runs(mask, place, settings.options), settings.options.connectivity)
-    check_unchanged("mask", pieces.total == ids.size)
-    return pieces.renamed(ids - 1).paint(np.empty(pieces.runs.shape, np.int32))
+    return paint_ids(pieces, ids)

@@ -13,10 +13,10 @@ from ..measures import Intensities, Positions, on_edge
 from ..options import Options
 from ..result import Objects
 from ..table import Measure
-from .columns import BESIDE, FIRST, INTENSITIES, VALUE, Columns
+from .columns import FIRST, INTENSITIES, VALUE, Columns
 from .job import Found
 
-_NOT_SHAPES = {FIRST, VALUE, BESIDE, *Positions._fields, *INTENSITIES}
+_NOT_SHAPES = {FIRST, VALUE, *Positions._fields, *INTENSITIES}
 
 
 class LazyObjects(Objects):
@@ -28,6 +28,7 @@ class LazyObjects(Objects):
         """`measure(image, channel_axis)` finds the same objects again. The parts of `found` are used up."""
         self._shape, self._dtype, self._spacing, self._layout = mask.shape, mask.dtype, options.spacing, None
         self._chunks, self._paint, self._measure = mask.chunks, found.paint, measure
+        self._contacts = found.contacts
         firsts, areas = (np.concatenate([part[name] for part in found.parts]) for name in (FIRST, "areas"))
         order = firsts.argsort()
         self._rows, self._row_count = order[areas[order] >= options.min_area], order.size
@@ -60,7 +61,9 @@ class LazyObjects(Objects):
 
     @property
     def on_edge(self) -> np.ndarray:
-        return on_edge(self._positions.boxes, self._shape) | self._columns[BESIDE]
+        rows, holders = self._contacts.T
+        beside_left_out = rows[~np.isin(holders, self._rows)]
+        return on_edge(self._positions.boxes, self._shape) | np.isin(self._rows, beside_left_out)
 
     @property
     def rotated_boxes(self) -> NoReturn:

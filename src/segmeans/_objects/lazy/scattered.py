@@ -39,6 +39,10 @@ class Scattered(NamedTuple):
         """With a new name for each run, or one for all."""
         return self._replace(names=np.broadcast_to(names, self.starts.shape).astype(np.int32))
 
+    def numbered_from(self, first: int) -> "Scattered":
+        """With the names in the same order, but counted from `first` without gaps."""
+        return self.named(first + np.unique(self.names, return_inverse=True)[1])
+
     def frame(self) -> Box:
         """The least box that holds the runs and every pixel beside them. There must be a run."""
         places = np.unravel_index(self.starts, self.shape)
