@@ -65,7 +65,9 @@ def test_the_smallest_blocks(chunks, connectivity):
 
 
 @pytest.mark.parametrize("options", [{}, {"fill_holes": True, "split": True, "opening": 1}])
-@pytest.mark.parametrize("mask", [np.zeros((9, 9), bool), np.ones((9, 9), "i2"), np.zeros((0, 9), bool)])
+@pytest.mark.parametrize(
+    "mask", [np.zeros((9, 9), bool), np.ones((9, 9), "i2"), np.zeros((0, 9), bool), np.zeros((9, 0), bool)]
+)
 def test_blank_full_and_empty_masks(mask, options):
     check(mask, 4, np.ones(mask.shape, "u1"), **options)
 
@@ -186,6 +188,25 @@ def test_a_mask_that_has_changed_is_noticed():
     stored[3, 3] = True
     with pytest.raises(RuntimeError, match="mask has changed"):
         found.labels.compute()
+
+
+@pytest.mark.parametrize(("stated", "actual"), [("i8", "u1"), ("i4", "i8"), ("u2", "?")])
+def test_blocks_of_another_dtype_are_read_in_the_stated_one(stated, actual):
+    mask = da.from_array(MASK.astype(actual), 99).map_blocks(np.copy, dtype=stated)
+    assert_same(sm.objects(mask), sm.objects(MASK.astype(stated)))
+
+
+@pytest.mark.parametrize("options", [{}, {"closing": 1}, {"split": True}])
+def test_blocks_that_are_not_as_stated_are_refused(options):
+    mask = da.ones((16, 16), dtype="u1", chunks=8)
+    with pytest.raises(TypeError, match="dtype uint8, but a block of it holds int64"):
+        sm.objects(mask.map_blocks(lambda block: block * np.int64(300), dtype="u1"), **options)
+    for resize in lambda block: block[:, 1:], lambda block: np.pad(block, 1):
+        resized = mask.map_blocks(resize, dtype="u1")
+        with pytest.raises(ValueError, match="mask has a block of shape"):
+            sm.objects(resized, **options)
+        with pytest.raises(ValueError, match="image has a block of shape"):
+            sm.objects(mask, resized, **options)
 
 
 def test_what_would_need_the_whole_image_is_refused():

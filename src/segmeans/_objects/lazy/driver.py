@@ -23,11 +23,13 @@ def lazy_objects(mask: Any, image: Any, given: tuple[Any, ...], channel_axis: An
 
 
 def _find(mask: Any, options: Options, image: Any, channel_axis: Any) -> LazyObjects:
-    tiling = Tiling.near(mask.chunks, 2 * (options.opening + options.closing))
+    halo = 2 * (options.opening + options.closing) if mask.size else 0
+    tiling = Tiling.near(mask.chunks, halo)
     array = layout = None
     if image is not None:
         array, layout = lazy_image(image, mask.shape, channel_axis)
         array = Tiling.near(tiling.chunks).cut(array)
-    job = Job(Settings(mask.shape, options, layout), tiling, tiling.cut(mask), array)
+    settings = Settings(mask.shape, mask.dtype, tiling.halo, options, layout)
+    job = Job(settings, tiling, tiling.cut(mask), array)
     found = gather_clumps(job) if options.fill_holes or options.split else join_by_rims(job)
     return LazyObjects(found, mask, options, functools.partial(_find, mask, options))

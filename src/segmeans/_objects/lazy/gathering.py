@@ -102,7 +102,7 @@ def _sort_out(
     place: Place, settings: Settings, mask: np.ndarray, islands: np.ndarray
 ) -> tuple[Pieces, Runs, np.ndarray]:
     """A block's own objects, the runs that it must send, and the first pixels of the clumps that it keeps."""
-    clumps, _ = _find_clumps(own_runs(mask, place, settings.options), settings.options)
+    clumps, _ = _find_clumps(own_runs(mask, place, settings), settings.options)
     firsts = in_whole(first_pixels(clumps), place.box, settings.shape)
     is_sent = with_any(clumps, on_seams(clumps.runs, place.box, settings.shape)) | np.isin(firsts, islands)
     return _finish(clumps.only(~is_sent).runs, settings.options), clumps.only(is_sent).runs, firsts[~is_sent]
@@ -115,7 +115,7 @@ def _finish(runs: Runs, options: Options) -> Pieces:
 def _measure_block(place: Place, settings: Settings, mask: Any, islands: np.ndarray, image: Any) -> _Block:
     pieces, sent, kept = _sort_out(place, settings, mask, islands)
     shape, masked = settings.shape, masked_entries(mask, place.inside)
-    pixels = block_pixels(image, settings.layout, masked)
+    pixels = block_pixels(image, place, settings.layout, masked)
     whole = measure_pieces(pieces, place.box, shape, settings.steps, pixels)
     return _Block(whole, Scattered.of(as_one_piece(sent), place.box, shape), kept, masked is not None)
 
@@ -163,7 +163,7 @@ def _measure_share(
     place: Place, settings: Settings, mask: Any, islands: np.ndarray, image: Any, share: Scattered
 ) -> tuple[Fragments, LeftOut | None]:
     shape, masked = settings.shape, masked_entries(mask, place.inside)
-    pixels = block_pixels(image, settings.layout, masked)
+    pixels = block_pixels(image, place, settings.layout, masked)
     fragments = measure_fragments(
         share.numbered_from(0).placed(place.box), place.box, shape, len(shape), pixels
     )

@@ -9,8 +9,9 @@ from ..._dask import Box, Place
 from ..._dask.blocks import known_array
 from ..._pixels import Layout, Pixels, declared_nodata, is_dask, read_block
 from ..inputs import read_image, read_mask
-from ..options import Options
 from ..runs import MOST, Runs
+from .job import Settings
+from .scattered import box_shape
 
 
 class LazyImage(NamedTuple):
@@ -53,12 +54,13 @@ def _in_one_block(array: np.ndarray, hidden: np.ndarray | None) -> Any:
     return da.from_array(array if hidden is None else np.ma.array(array, mask=hidden), -1, name=False)
 
 
-def own_runs(mask: np.ndarray, place: Place, options: Options) -> Runs:
+def own_runs(mask: np.ndarray, place: Place, settings: Settings) -> Runs:
     """The runs of a block's own pixels, opened and closed with the help of its halo."""
-    runs, (*spans, columns) = options.runs(np.ma.filled(mask, 0)), place.inside
-    shape = tuple(span.stop - span.start for span in place.inside)
+    runs = settings.options.runs(_checked_block(mask, place, settings))
+    shape = box_shape(place.inside)
     if shape == runs.shape:
         return runs
+    *spans, columns = place.inside
     own_rows = np.zeros(runs.shape[:-1], bool)
     own_rows[tuple(spans)] = True
     inside = own_rows.ravel()[runs.rows] & (runs.stops > columns.start) & (runs.starts < columns.stop)
@@ -68,11 +70,42 @@ def own_runs(mask: np.ndarray, place: Place, options: Options) -> Runs:
     return Runs(shape, firsts, starts, stops, runs.values)
 
 
+def _checked_block(mask: np.ndarray, place: Place, settings: Settings) -> np.ndarray:
+    """A block of the mask in the stated dtype, with 0 for its masked entries.
+
+    Dask does not hold blocks to the chunks and the dtype that `map_blocks` or `from_delayed` was told.
+    """
+    axes = zip(place.box, place.inside, settings.halo, settings.shape, strict=True)
+    with_halo = tuple(inside.stop + min(halo, side - span.stop) for span, inside, halo, side in axes)
+    _check_shape("mask", mask.shape, with_halo)
+    block = np.ma.filled(mask, 0)
+    if block.dtype == settings.dtype:
+        return block
+    converted = block.astype(settings.dtype)
+    if not np.array_equal(converted, block):
+        raise TypeError(
+            f"mask has dtype {settings.dtype}, but a block of it holds {block.dtype} values that do not fit; "
+            "pass an array that states its blocks' dtype, as with map_blocks(..., dtype=...)"
+        )
+    return converted
+
+
+def _check_shape(name: str, found: tuple[int, ...], stated: tuple[int, ...]) -> None:
+    if found != stated:
+        raise ValueError(
+            f"{name} has a block of shape {found} where its chunks give {stated}; "
+            "pass an array that states its blocks' shapes, as with map_blocks(..., chunks=...)"
+        )
+
+
 def masked_entries(mask: Any, inside: Box) -> np.ndarray | None:
     """Which of a block's own pixels are left out, or None if none is."""
     return mask.mask[inside] if np.ma.is_masked(mask) and mask.mask[inside].any() else None
 
 
-def block_pixels(block: Any, layout: Layout | None, masked: np.ndarray | None) -> Pixels | None:
+def block_pixels(block: Any, place: Place, layout: Layout | None, masked: np.ndarray | None) -> Pixels | None:
     """Of a block of the image, if there is an image."""
-    return None if layout is None else read_block(block, None if masked is None else ~masked, layout)
+    if layout is None:
+        return None
+    _check_shape("image", block.shape[:-1], box_shape(place.box))
+    return read_block(block, None if masked is None else ~masked, layout)

@@ -16,6 +16,8 @@ class Settings(NamedTuple):
     """What every block is told."""
 
     shape: tuple[int, ...]
+    dtype: np.dtype  # Of the mask.
+    halo: tuple[int, ...]  # Of the mask's blocks.
     options: Options
     layout: Layout | None  # Of the image, if there is one.
 

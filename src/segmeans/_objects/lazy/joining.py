@@ -52,11 +52,11 @@ def _paint(job: Job, rows: list[np.ndarray], ids: np.ndarray) -> Any:
 
 def _measure_block(place: Place, settings: Settings, mask: np.ndarray, image: Any) -> _Block:
     options, shape = settings.options, settings.shape
-    pieces = find_pieces(own_runs(mask, place, options), options.connectivity)
+    pieces = find_pieces(own_runs(mask, place, settings), options.connectivity)
     is_fragment = with_any(pieces, on_seams(pieces.runs, place.box, shape))
     is_whole = ~is_fragment & (pieces.sizes() >= options.min_area)
     masked = masked_entries(mask, place.inside)
-    pixels = block_pixels(image, settings.layout, masked)
+    pixels = block_pixels(image, place, settings.layout, masked)
     return _Block(
         is_whole,
         is_fragment,
@@ -67,5 +67,5 @@ def _measure_block(place: Place, settings: Settings, mask: np.ndarray, image: An
 
 
 def _paint_block(place: Place, settings: Settings, mask: np.ndarray, ids: np.ndarray) -> np.ndarray:
-    pieces = find_pieces(own_runs(mask, place, settings.options), settings.options.connectivity)
+    pieces = find_pieces(own_runs(mask, place, settings), settings.options.connectivity)
     return paint_ids(pieces, ids)

@@ -58,7 +58,7 @@ class Scattered(NamedTuple):
         Runs of one name and value that a seam has cut become one again.
         """
         box = box or whole_box(self.shape)
-        shape = tuple(span.stop - span.start for span in box)
+        shape = box_shape(box)
         _, starts, lengths, values, names = self.take(self.starts.argsort(kind="stable"))
         places = [at - span.start for at, span in zip(np.unravel_index(starts, self.shape), box, strict=True)]
         rows, lefts = np.ravel_multi_index(places[:-1], shape[:-1]), places[-1]
@@ -94,9 +94,13 @@ def whole_box(shape: tuple[int, ...]) -> Box:
     return tuple(slice(0, side) for side in shape)
 
 
+def box_shape(box: Box) -> tuple[int, ...]:
+    return tuple(span.stop - span.start for span in box)
+
+
 def in_whole(indices: np.ndarray, box: Box, shape: tuple[int, ...]) -> np.ndarray:
     """Indices into a flattened box, as indices into the flattened image."""
-    places = np.unravel_index(indices, [span.stop - span.start for span in box])
+    places = np.unravel_index(indices, box_shape(box))
     return np.ravel_multi_index([at + span.start for at, span in zip(places, box, strict=True)], shape)
 
 
