@@ -42,13 +42,14 @@ class Fragments(NamedTuple):
 def measure_fragments(
     pieces: Pieces, box: Box, shape: tuple[int, ...], connectivity: int, pixels: Pixels | None
 ) -> Fragments:
-    positions, in_rim = find_positions(pieces), on_seams(pieces.runs, box, shape)
+    in_rim = on_seams(pieces.runs, box, shape)
     in_rim[np.unique(pieces.names, return_index=True)[1]] = True  # A part of a clump may touch no seam.
     if len(shape) == 2:
         in_rim |= _with_corners(pieces)
     if connectivity < len(shape):  # Then two fragments of one object can make a pattern within the block.
         in_rim |= _touching_others(pieces)
     rim = some_runs(pieces, in_rim)
+    positions = find_positions(pieces)
     columns = simple_columns(pieces, positions, box, shape, pixels)
     columns["moments"] = find_moments(pieces, positions.boxes)
     columns["patterns"] = _patterns(pieces) - _patterns(rim)
@@ -68,7 +69,8 @@ def _with_corners(pieces: Pieces) -> np.ndarray:
 
 def _touching_others(pieces: Pieces) -> np.ndarray:
     """Which runs share a corner with another piece's. Some on the block's sides that do not are included."""
-    (starts, stops), (height, width) = pieces.runs.flat_ranges(), pieces.runs.shape[-2:]
+    starts, stops = pieces.runs.flat_ranges()
+    height, width = pieces.runs.shape[-2:]
     touching = np.zeros(starts.size, bool)
     for rows in (1, height - 1, height, height + 1) if len(pieces.runs.shape) == 3 else (1,):
         lows, highs = starts + rows * width - 1, stops + rows * width + 1

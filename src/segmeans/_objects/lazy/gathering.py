@@ -123,12 +123,16 @@ def _measure_block(place: Place, settings: Settings, mask: Any, islands: np.ndar
 def _sent_clumps(blocks: list[_Block], options: Options) -> tuple[Pieces, Pieces]:
     """`_find_clumps` of all that the blocks have sent, none of which may be too large for a worker."""
     clumps, solids = _find_clumps(Scattered.joined(block.sent for block in blocks).placed().runs, options)
+    _check_fit(clumps, options)
+    return clumps, solids
+
+
+def _check_fit(clumps: Pieces, options: Options) -> None:
     axes = len(clumps.runs.shape)
     boxes = find_positions(clumps).boxes_of(axes)
-    cells = np.prod(boxes[:, axes:] - boxes[:, :axes] + 2.0, axis=1)
-    needs = (
-        _RUN_BYTES * np.bincount(clumps.names, minlength=clumps.total) + options.split * _CELL_BYTES * cells
-    )
+    needs = _RUN_BYTES * np.bincount(clumps.names, minlength=clumps.total)
+    if options.split:
+        needs = needs + _CELL_BYTES * np.prod(boxes[:, axes:] - boxes[:, :axes] + 2.0, axis=1)
     if needs.max(initial=0) > (memory := task_memory()):
         largest, step = needs.argmax(), "split" if options.split else "fill_holes"
         first = np.unravel_index(first_pixels(clumps)[largest], clumps.runs.shape)
@@ -137,7 +141,6 @@ def _sent_clumps(blocks: list[_Block], options: Options) -> tuple[Pieces, Pieces
             f"{boxes[largest].tolist()}, would need {needs[largest] / 1e6:,.0f} MB, and a task may take "
             f"{memory / 1e6:,.0f} MB; pass a mask without it, or {step}=False, or use larger workers"
         )
-    return clumps, solids
 
 
 def _finished(clumps: Pieces, options: Options) -> Scattered:
@@ -149,9 +152,8 @@ def _finished(clumps: Pieces, options: Options) -> Scattered:
     _, batches = np.unique(np.bincount(clumps.names).cumsum() // _BATCH, return_inverse=True)
     count = int(batches[-1]) + 1
     in_a_row = Tiling(one_each((count,)), (0,))
-    return all_rims(
-        in_a_row.gather(_finish_batch, options, PerBlock(runs.grouped(batches[runs.names], count)))
-    )
+    batched = PerBlock(runs.grouped(batches[runs.names], count))
+    return all_rims(in_a_row.gather(_finish_batch, options, batched))
 
 
 def _finish_batch(place: Place, options: Options, batch: Scattered) -> Scattered:
@@ -164,9 +166,8 @@ def _measure_share(
 ) -> tuple[Fragments, LeftOut | None]:
     shape, masked = settings.shape, masked_entries(mask, place.inside)
     pixels = block_pixels(image, place, settings.layout, masked)
-    fragments = measure_fragments(
-        share.numbered_from(0).placed(place.box), place.box, shape, len(shape), pixels
-    )
+    parts = share.numbered_from(0).placed(place.box)
+    fragments = measure_fragments(parts, place.box, shape, len(shape), pixels)
     if masked is None:
         return fragments, None
     pieces = _all_pieces(place, settings, mask, islands, share)

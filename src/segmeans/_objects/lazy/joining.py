@@ -32,20 +32,26 @@ def join_by_rims(job: Job) -> Found:
     owners = join_fragments(rims, job.settings.options.connectivity)
     joined = add_fragments(fragments, rims, owners, job.settings.steps)
 
-    rows, next_whole, next_fragment = [], len(joined[FIRST]), 0
-    for block in blocks:
-        whole, cut = int(block.is_whole.sum()), int(block.is_fragment.sum())
-        rows.append(np.full(block.is_whole.size, -1))
-        rows[-1][block.is_whole] = np.arange(next_whole, next_whole + whole)
-        rows[-1][block.is_fragment] = owners[next_fragment : next_fragment + cut]
-        next_whole, next_fragment = next_whole + whole, next_fragment + cut
-
+    rows = _rows_of_pieces(blocks, owners, len(joined[FIRST]))
     contacts = all_contacts([block.left_out for block in blocks], rows, rims.named(owners[rims.names]))
     return Found([joined, *(block.whole for block in blocks)], contacts, functools.partial(_paint, job, rows))
 
 
+def _rows_of_pieces(blocks: list[_Block], owners: np.ndarray, joined: int) -> list[np.ndarray]:
+    """The row of each piece of each block, or -1 for a small one. The `joined` objects come first."""
+    rows, next_whole, next_fragment = [], joined, 0
+    for block in blocks:
+        whole, cut = int(block.is_whole.sum()), int(block.is_fragment.sum())
+        own_rows = np.full(block.is_whole.size, -1)
+        own_rows[block.is_whole] = np.arange(next_whole, next_whole + whole)
+        own_rows[block.is_fragment] = owners[next_fragment : next_fragment + cut]
+        rows.append(own_rows)
+        next_whole += whole
+        next_fragment += cut
+    return rows
+
+
 def _paint(job: Job, rows: list[np.ndarray], ids: np.ndarray) -> Any:
-    """`rows` has the row of each piece of each block, or -1 for one that is too small."""
     own_ids = PerBlock([ids[each] for each in rows])
     return job.tiling.map(_paint_block, np.int32, job.settings, job.mask, own_ids)
 

@@ -31,7 +31,8 @@ class LazyObjects(Objects):
         self._contacts = found.contacts
         firsts, areas = (np.concatenate([part[name] for part in found.parts]) for name in (FIRST, "areas"))
         order = firsts.argsort()
-        self._rows, self._row_count = order[areas[order] >= options.min_area], order.size
+        self._rows = order[areas[order] >= options.min_area]  # The row in `found` of each object.
+        self._row_count = order.size
         columns = {}
         for name in list(found.parts[0]):  # One at a time, so that the table is not held twice.
             columns[name] = np.concatenate([part.pop(name) for part in found.parts])[self._rows]
