@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import dask
 import dask.array as da
 import numpy as np
 import psutil
@@ -28,6 +29,11 @@ CELL = 50  # A tile has one nucleus in each square of this side.
 NUCLEI = (TILE // CELL) ** 2
 IN_MEMORY = 8  # Tiles along each side of the image that is timed in memory, and of the mask that is labelled.
 MIN_AREA = 15
+# By default, Dask has glibc hand back every freed array over 128 KB. docs/dask.md recommends this instead.
+ALLOCATOR = {
+    "distributed.nanny.pre-spawn-environ.MALLOC_MMAP_THRESHOLD_": 2**22,
+    "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": 2**25,
+}
 
 Figures = Iterator[tuple[str, float]]
 

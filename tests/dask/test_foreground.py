@@ -103,12 +103,12 @@ def test_the_noise_of_a_nearly_flat_image_comes_from_rounded_ranges(monkeypatch)
 
 
 @pytest.mark.parametrize("size", [30, 300])
-def test_a_crop_reads_only_its_neighbours(size):
+def test_the_mask_does_not_read_the_image_again(size):
     image, reads = counted(da.from_array(COINS, 512))
     mask = sm.foreground(image, size=size)
     reads.clear()
-    mask[:9, :9].compute()
-    assert reads == {(0, 0): 1, (0, 1): 1}
+    assert_array_equal(mask.compute(), sm.foreground(COINS, size=size))
+    assert not reads
 
 
 def test_from_an_image_to_its_table():

@@ -7,13 +7,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..._dask import PerBlock, Place, check_unchanged
+from ..._dask.sums import one_each
 from ..._objects.lazy.scattered import Scattered
 from ..._objects.lazy.seams import all_rims, join_fragments, on_seams, some_runs, with_any
-from ..._objects.pieces import Pieces
 from ..contrast import count_strong, is_strong, sum_background
 from ..pieces import CONNECTIVITY, cut_plane, is_sure
 from ..strips import ImagePlanes
 from ..tiles import Tiles, find_levels
+from .cuts import Cut, pack_cuts, unpack_cuts
 from .sizes import Size, own_planes
 from .survey import Rules
 
@@ -28,7 +29,7 @@ class _Cutter(NamedTuple):
     least: float  # `min_contrast`.
     backgrounds: np.ndarray | None = None  # With that, the mean of each whole plane's background.
 
-    def cut(self, place: Place, planes: ImagePlanes, above: Any) -> Iterator[tuple[Pieces, np.ndarray]]:
+    def cut(self, place: Place, planes: ImagePlanes, above: Any) -> Iterator[Cut]:
         """For each of a block's own planes, its pieces and the table of their sums."""
         tiles = Tiles(find_levels(planes), self.rules.noise)
         for own, plane in enumerate(own_planes(place)):
@@ -59,7 +60,8 @@ def cut_lazily(image: Size, rules: Rules, above: Any, least: float) -> Any:
     if least:
         sums = image.sum(rules.halo, _sum_backgrounds, np.add, cutter, above, image.shape[0])
         cutter = cutter._replace(backgrounds=sums[:, 1:] / sums[:, :1].clip(1))
-    blocks: list[list[_Seen]] = image.gather(rules.halo, _look, cutter, above)
+    cuts = image.map(rules.halo, _cut, np.uint8, cutter, above, chunks=one_each(tiling.counts)).persist()
+    blocks: list[list[_Seen]] = tiling.gather(_look, cutter, cuts)
     verdicts: list[list[tuple[float, np.ndarray]]] = [[] for _ in blocks]
     in_a_plane = math.prod(tiling.counts[1:])
     for first in range(0, len(blocks), in_a_plane):
@@ -68,7 +70,7 @@ def cut_lazily(image: Size, rules: Rules, above: Any, least: float) -> Any:
             usual, kept = _judge(cutter, plane)
             for verdict, some in zip(verdicts[slab], kept, strict=True):
                 verdict.append((usual, some))
-    return image.map(rules.halo, _paint, bool, cutter, above, PerBlock(verdicts))
+    return tiling.map(_paint, bool, cutter, cuts, PerBlock(verdicts))
 
 
 def _sum_backgrounds(
@@ -80,9 +82,13 @@ def _sum_backgrounds(
     return sums
 
 
-def _look(place: Place, planes: ImagePlanes, cutter: _Cutter, above: Any) -> list[_Seen]:
+def _cut(place: Place, planes: ImagePlanes, cutter: _Cutter, above: Any) -> np.ndarray:
+    return pack_cuts(cutter.cut(place, planes, above))
+
+
+def _look(place: Place, cutter: _Cutter, cuts: np.ndarray) -> list[_Seen]:
     seen = []
-    for pieces, sums in cutter.cut(place, planes, above):
+    for pieces, sums in unpack_cuts(cuts):
         in_rim = on_seams(pieces.runs, place.box[1:], cutter.shape)
         is_fragment = with_any(pieces, in_rim)
         rim = Scattered.of(some_runs(pieces, in_rim).only(is_fragment), place.box[1:], cutter.shape)
@@ -102,10 +108,10 @@ def _judge(cutter: _Cutter, plane: tuple[_Seen, ...]) -> tuple[float, list[np.nd
 
 
 def _paint(
-    place: Place, planes: ImagePlanes, cutter: _Cutter, above: Any, verdicts: list[tuple[float, np.ndarray]]
+    place: Place, cutter: _Cutter, cuts: np.ndarray, verdicts: list[tuple[float, np.ndarray]]
 ) -> np.ndarray:
     masks = np.empty([span.stop - span.start for span in place.box], np.uint8)
-    for mask, (pieces, sums), verdict in zip(masks, cutter.cut(place, planes, above), verdicts, strict=True):
+    for mask, (pieces, sums), verdict in zip(masks, unpack_cuts(cuts), verdicts, strict=True):
         usual, kept_fragments = verdict
         is_fragment = with_any(pieces, on_seams(pieces.runs, place.box[1:], cutter.shape))
         check_unchanged("image", is_fragment.sum() == kept_fragments.size)

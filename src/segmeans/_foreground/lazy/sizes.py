@@ -70,9 +70,6 @@ class Size(NamedTuple):
         reading, *inputs = self._reading(halo, job)
         return self.tiling(halo).sum(reading, add, *inputs, *arguments, only=only).compute()
 
-    def gather(self, halo: tuple[int, ...], job: Callable, *arguments: Any) -> list[Any]:
-        return self.tiling(halo).gather(*self._reading(halo, job), *arguments)
-
     def map(
         self, halo: tuple[int, ...], job: Callable, dtype: Any, *arguments: Any, chunks: Any = None
     ) -> Any:
