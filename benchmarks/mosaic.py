@@ -109,7 +109,9 @@ def whole_job(client: Client, folder: Path, mosaic: Any) -> Figures:
     part, labels, tables = np.tile(tile(), (IN_MEMORY, IN_MEMORY)), folder / "labels", []
     analyse(mosaic[: 2 * CHUNK, : CHUNK + 2 * TILE], labels)  # Loads the kernels.
     workers = set(client.run(os.getpid).values())
+    threads = sm.set_threads(len(workers))  # As many cores as the cluster has.
     in_memory = _cost(lambda: analyse(part), 3)
+    sm.set_threads(threads)
     whole = _cost(lambda: tables.append(analyse(mosaic, labels)))
     table, expected = tables[0], NUCLEI * mosaic.size // TILE**2
     _check_labels(zarr.open_array(labels), table)
@@ -181,11 +183,11 @@ def killed_worker(client: Client, folder: Path, mosaic: Any) -> Figures:
 
 def measure(folder: Path, gigabytes: float) -> Figures:
     tiles = math.ceil(math.sqrt(gigabytes * 2**30 / tile().nbytes))
-    with two_workers(folder) as client:
+    with dask.config.set(ALLOCATOR), two_workers(folder) as client:
         mosaic = write_mosaic(folder / "mosaic", tiles)
         yield from whole_job(client, folder, mosaic)
         yield from killed_worker(client, folder, mosaic[: 4 * CHUNK, : 4 * CHUNK])
-    with two_workers(folder):
+    with dask.config.set(ALLOCATOR), two_workers(folder):
         yield from labelling(folder)
 
 

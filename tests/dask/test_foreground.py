@@ -1,13 +1,18 @@
+import collections
+
+import dask
 import dask.array as da
 import numpy as np
 import pytest
+import zarr
 from numpy.testing import assert_array_equal
 from skimage import data
 
 import segmeans as sm
+from segmeans._dask import Tiling
 from segmeans._foreground import tiles
 from segmeans._foreground.lazy import sizes
-from tests.dask.tools import assert_same_tables, counted, one_thread  # noqa: F401
+from tests.dask.tools import assert_same_tables, cluster, counted, one_thread  # noqa: F401
 from tests.foreground.scenes import discs, noisy, parts
 
 # Long and low, so that a few pixels make several blocks, with seams beyond the reach of each other's halos.
@@ -109,6 +114,35 @@ def test_the_mask_does_not_read_the_image_again(size):
     reads.clear()
     assert_array_equal(mask.compute(), sm.foreground(COINS, size=size))
     assert not reads
+
+
+def test_a_cluster_finds_lost_cuts_again(tmp_path):
+    with (
+        dask.config.set(scheduler=None),
+        cluster(tmp_path, n_workers=2, processes=False, protocol="tcp") as client,
+    ):
+        mask = sm.foreground(da.from_array(COINS, 512))
+        fullest = max(client.cluster.workers.values(), key=lambda worker: len(worker.data))
+        assert fullest.data
+        client.sync(fullest.close)
+        assert_array_equal(mask.compute(), sm.foreground(COINS))
+
+
+def test_a_key_has_the_same_recipe_in_every_pass():
+    recipes = collections.defaultdict(set)
+
+    def scheduler(expression, keys, **options):
+        graph = dict(expression.__dask_graph__())
+        for key, task in graph.items():
+            recipes[key].add(frozenset(getattr(task, "dependencies", ())))
+        return dask.get(graph, keys)
+
+    planes = da.from_zarr(zarr.ones((40, 40), chunks=(10, 10)))[..., None].reshape((1, 40, 40, 1))
+    tiling = Tiling.near(planes.chunks[:-1], (0, 2, 2))
+    with dask.config.set(scheduler=scheduler):
+        for only in None, [0]:
+            tiling.gather(lambda place, block: 1, tiling.cut(planes), only=only)
+    assert {len(each) for each in recipes.values()} == {1}
 
 
 def test_from_an_image_to_its_table():

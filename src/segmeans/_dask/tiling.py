@@ -71,8 +71,10 @@ class Tiling(NamedTuple):
 
     def cut(self, array: Any) -> Any:
         """A Dask array in these blocks, with their halos. Any further axes are in one piece."""
-        further = (-1,) * (array.ndim - len(self.chunks))
-        array = array.rechunk((*self.chunks, *further), method="tasks")  # Only neighbours exchange pixels.
+        chunks = *self.chunks, *((side,) for side in array.shape[len(self.chunks) :])
+        if chunks == array.chunks and not any(self.halo):
+            return array
+        array = _renamed(array).rechunk(chunks, method="tasks")  # Only neighbours exchange pixels.
         return da.overlap.overlap(array, dict(enumerate(self.halo)), "none") if any(self.halo) else array
 
     def map(self, job: Callable[..., Any], dtype: Any, *arguments: Any, chunks: Chunks | None = None) -> Any:
@@ -103,6 +105,19 @@ class Tiling(NamedTuple):
 
 def _new_name() -> str:
     return f"segmeans-{uuid.uuid4().hex}"
+
+
+def _renamed(array: Any) -> Any:
+    """The same blocks under new keys.
+
+    Dask may fuse a block that several tasks read in one graph, and not in the next. If a cluster still knows
+    the key from an earlier pass, it then warns that one key has two recipes.
+    """
+    return array.map_blocks(_same, name=_new_name(), meta=array._meta)
+
+
+def _same(block: Any) -> Any:
+    return block
 
 
 def _as_array(
