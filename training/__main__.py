@@ -28,7 +28,7 @@ class Round(NamedTuple):
     first_rate: float
 
 
-_ROUNDS = [Round(scenes.SHARES, 58_000, 0.0025)]
+_ROUNDS = [Round(scenes.SHARES, 58_000, 0.0025), Round(scenes.FINISHING, 16_000, 0.0006)]
 _WARMING = 200  # The rate rises from nothing over so many steps.
 _REPORT = 2000  # Steps between lines of progress.
 
@@ -90,7 +90,8 @@ def main() -> None:
     torch.set_flush_denormal(True)  # Sure answers have tiny gradients, which are slow otherwise.
     network = Network()
     for number in range(options.skip, len(_ROUNDS)):
-        if number:
+        if number:  # From the file and a new seed, so that `--skip` changes nothing.
+            torch.manual_seed(number)
             network.load(options.weights)
         plan = _ROUNDS[number]
         _train(network, batches(options.data, plan.kinds, number), plan)

@@ -6,3 +6,15 @@ Things are always brighter than their surroundings here. The trainer shows the n
 from . import bodies, cells, colour, empty, lines, plain
 
 SHARES = bodies.SHARES | plain.SHARES | lines.SHARES | cells.SHARES | colour.SHARES | empty.SHARES
+# The last round has more of what the network finds hard.
+FINISHING = SHARES | {
+    bodies.array: 8,
+    bodies.crystals: 5,
+    bodies.faulty_sensor: 4,
+    bodies.unlike_parts: 10,
+    cells.dim_nuclei: 6,
+    cells.speckled_nuclei: 10,
+    empty.terraces: 3,
+    lines.cracks: 4,
+    lines.road: 7,
+}

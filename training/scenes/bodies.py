@@ -71,6 +71,15 @@ def boulders(chance: Chance) -> Scene:
     return Scene(light, drawn.numbers > 0, noise=0.12, mishaps=0.5, captions=1.2)
 
 
+def crystals(chance: Chance) -> Scene:
+    """Huge, smooth things whose faces catch the light unevenly."""
+    drawn = shapes.blobs(chance, chance.scale(60, 200), chance.between(0.2, 0.7))
+    faces = chance.field(drawn.radius * chance.scale(0.4, 1.5))
+    light = (drawn.numbers > 0) * np.exp(chance.between(0.2, 0.6) * faces)
+    light *= 1 + chance.between(0, 0.8) * chance.patches(drawn.radius / 2, 1, chance.scale(1, 10))
+    return Scene(blur(light, chance.scale(0.7, 4)), drawn.numbers > 0, noise=0.08, mishaps=0.3, captions=2)
+
+
 def unlike_parts(chance: Chance) -> Scene:
     """A few parts on a calm belt, each with a finish of its own: dim, rough or labelled. Holes are holes."""
     drawn = shapes.parts(chance)

@@ -54,6 +54,18 @@ def pale_cells(chance: Chance) -> Scene:
     return Scene(light, nuclei, hue, noise=0.05, mishaps=0.6)
 
 
+def speckled_nuclei(chance: Chance) -> Scene:
+    """Large nuclei on a dark ground, with clumps in them that are far brighter than the rest."""
+    drawn = shapes.blobs(chance, chance.scale(25, 75), chance.between(0.1, 0.5))
+    clumps = chance.texture(drawn.radius / 14, drawn.radius / 3)
+    light = looks.each(chance, drawn, chance.between(0.1, 0.6)) * np.exp(chance.between(0.15, 0.55) * clumps)
+    if chance.of(0.5):
+        light *= 1 - 0.6 * chance.patches(drawn.radius / 2, 1.2, 2)
+    light = blur(light, chance.between(0.8, 3)) + chance.between(0, 0.25) * blur(light, 12)
+    light += chance.scale(0.05, 3) * np.abs(looks.dust(chance)) * (chance.field(60) > 1)
+    return Scene(light, drawn.numbers > 0, noise=0.15, mishaps=0.5)
+
+
 def two_sizes(chance: Chance) -> Scene:
     """Things with specks in and among them. The user's `size` says which are meant."""
     radius = chance.scale(14, 60)

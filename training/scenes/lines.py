@@ -84,4 +84,12 @@ def cracks(chance: Chance) -> Scene:
     return Scene(light, drawn.numbers > 0, hue, noise=0.1, mishaps=0.7)
 
 
+def road(chance: Chance) -> Scene:
+    """Cracks among stones that stand out as much, the other way."""
+    scene = cracks(chance)
+    stones = sum(np.abs(looks.dust(chance)) for _ in range(3))
+    scene.light -= chance.scale(0.7, 3) * stones + chance.between(0, 0.25) * looks.grit(chance)
+    return scene
+
+
 SHARES = {page: 7, drawing: 8, fine_print: 4, cracks: 9}
