@@ -1,5 +1,6 @@
 """What is settled once for the whole image: its polarity, how far it is shrunk, and its things' look."""
 
+import math
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
@@ -18,14 +19,18 @@ RulesOfRows = Callable[[int, int], tuple[np.ndarray, int]]
 Vote = Callable[[int, np.ndarray], tuple[Votes, Votes]]
 
 _WIDEST = 56  # The network does better on wider things than this if the image is shrunk first.
+_DOUBTFUL = 32  # Things that seem wider than this may be the grain of far wider ones.
+_SURE_ODDS = 3  # A polarity that has fewer times the other's votes is in doubt.
 _SMALLEST = 48  # Pixels along the longer side of a shrunk copy, at least.
+_NO_VOTES = 1e-12  # The weight of no votes, so that it can be divided by.
 _SHARP_SHARE = 0.25  # The rules of a copy look at the pixel itself this much, which keeps corners.
 _STEEPEST = 0.12  # The most that the image's noise may change a pixel's score by, under the rules of a copy.
 
 
 class Verdict(NamedTuple):
-    """What the network is told when it gives its rules, which are for the last copy that has voted."""
+    """What the network is told when it gives its rules, which are for the copy that is shrunk so often."""
 
+    shrinks: int
     hint: np.ndarray
     bright: bool
     context: np.ndarray
@@ -35,7 +40,7 @@ class Survey(NamedTuple):
     """`sizes` has the image's tiles, and then those of each copy that is `TILE` times smaller again."""
 
     sizes: list[Tiles]
-    views: list[View]  # Of each plane of the smallest copy.
+    views: list[View]  # Of each plane of the last of those.
     verdict: Verdict
 
     def rules(self, plane: int) -> RulesOfRows:
@@ -103,36 +108,67 @@ def _enlarged(rules: np.ndarray, level: Level) -> np.ndarray:
 
 def survey(planes: Planes, polarity: str, size: float | None) -> Survey:
     """Of an image in memory."""
-    sizes, views = [summarise(planes)], list[View]()
+    sizes, views = [summarise(planes)], dict[int, list[View]]()
 
     def vote(shrinks: int, hint: np.ndarray) -> tuple[Votes, Votes]:
         while len(sizes) <= shrinks:
             sizes.append(summarise(sizes[-1].levels[0].means()))
-        views[:] = (View(sizes[-1], plane, hint) for plane in range(planes.count))
-        for_bright, for_dark = (total_votes(view.votes(side) for view in views) for side in (True, False))
+        seen = views[shrinks] = [View(sizes[shrinks], plane, hint) for plane in range(planes.count)]
+        for_bright, for_dark = (total_votes(view.votes(side) for view in seen) for side in (True, False))
         return for_bright, for_dark
 
-    return Survey(sizes, views, reach_verdict(vote, max(planes.height, planes.width), polarity, size))
+    verdict = reach_verdict(vote, max(planes.height, planes.width), polarity, size)
+    return Survey(sizes[: verdict.shrinks + 1], views[verdict.shrinks], verdict)
 
 
 def reach_verdict(vote: Vote, side: int, polarity: str, size: float | None) -> Verdict:
-    """Look at an image with this longer side, and at ever smaller copies while its things are too wide."""
-    shrinks, odds = 0, 1.0
-    while True:
-        side = -(-side // TILE)  # That of the next copy.
-        last = side < _SMALLEST
-        if size is None or size <= _WIDEST or last:
-            hint = size_hint(size)
-            for_bright, for_dark = (each._replace(weight=each.weight + 1e-12) for each in vote(shrinks, hint))
-            odds *= for_bright.weight / for_dark.weight  # Every size that is looked at has a say.
-            bright = odds >= 1 if polarity == "auto" else polarity == "bright"
-            votes = for_bright if bright else for_dark
-            width = size or USUAL_WIDTH * 2 ** (votes.width / votes.weight)
-            if width <= _WIDEST or last:
-                return Verdict(hint, bright, votes.context / votes.weight)
-        shrinks, size = shrinks + 1, size and size / TILE
+    """Look at an image with this longer side, and at ever smaller copies while its things are too wide.
+
+    Where one size leaves doubt, the next smaller copy is asked too.
+    """
+    most, shrinks = _most_shrinks(side), 0
+    while size and size > _WIDEST and shrinks < most:
+        shrinks, size = shrinks + 1, size / TILE
+    hint = size_hint(size)
+    polls = {shrinks: vote(shrinks, hint)}
+
+    def odds() -> float:
+        """For bright things. Every size that has been looked at has a say."""
+        if polarity != "auto":
+            return math.inf if polarity == "bright" else 0.0
+        return math.prod(for_bright.weight / for_dark.weight for for_bright, for_dark in polls.values())
+
+    def winners(shrinks: int) -> Votes:
+        return polls[shrinks][odds() < 1]
+
+    while size is None and shrinks < most:
+        if _width(winners(shrinks)) <= _DOUBTFUL and not 1 / _SURE_ODDS < odds() < _SURE_ODDS:
+            break
+        polls[shrinks + 1] = vote(shrinks + 1, hint)
+        if not _too_wide(winners(shrinks), winners(shrinks + 1)):
+            break
+        shrinks += 1
+    votes = winners(shrinks)
+    return Verdict(shrinks, hint, odds() >= 1, votes.context / votes.weight)
+
+
+def _most_shrinks(side: int) -> int:
+    smaller = -(-side // TILE)
+    return 0 if smaller < _SMALLEST else 1 + _most_shrinks(smaller)
+
+
+def _width(votes: Votes) -> float:
+    return USUAL_WIDTH * 2 ** (votes.width / votes.weight)
+
+
+def _too_wide(votes: Votes, of_copy: Votes) -> bool:
+    """Whether the things are too wide. The copy has a say if it sees as large an area of them."""
+    width = _width(votes)
+    if _DOUBTFUL < width <= _WIDEST and of_copy.weight * TILE**2 >= votes.weight:
+        width = math.sqrt(width * _width(of_copy) * TILE)
+    return width > _WIDEST
 
 
 def total_votes(votes: Iterable[Votes]) -> Votes:
     weights, widths, contexts = zip(*votes, strict=True)
-    return Votes(sum(weights), sum(widths), np.sum(contexts, axis=0))
+    return Votes(max(sum(weights), _NO_VOTES), sum(widths), np.sum(contexts, axis=0))

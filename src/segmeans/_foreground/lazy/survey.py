@@ -63,7 +63,8 @@ def survey_sizes(image: Size, polarity: str, size: float | None) -> tuple[Verdic
             noises.append(_noise(sizes[-1]))
         return sizes[-1].sum(NETWORK, _vote, _add_votes, noises[-1], hint)
 
-    return reach_verdict(vote, max(image.shape[1:]), polarity, size), sizes, noises
+    verdict = reach_verdict(vote, max(image.shape[1:]), polarity, size)
+    return verdict, sizes[: verdict.shrinks + 1], noises[: verdict.shrinks + 1]
 
 
 def hand_down(verdict: Verdict, sizes: list[Size], noises: list[float]) -> tuple[Rules, Any]:
