@@ -47,7 +47,8 @@ class Layer(NamedTuple):
             weigh(grid, self.weights, self.bias, adds, self.least, counts, out, 2 * first, 2 * last)
 
         double_rows = (out.shape[1] - 2 * PAD + 1) // 2
-        share_out(job, double_rows, self.weights.size * out.shape[2] / 45, 1 << 12)
+        nanoseconds = self.weights.size / 45 + 0.6 * (len(grid) + len(out))  # To multiply, and to move.
+        share_out(job, double_rows, nanoseconds * out.shape[2], 1 << 12)
         return out
 
 

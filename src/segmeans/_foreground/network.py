@@ -20,6 +20,7 @@ import numpy as np
 from .._kernels.foreground.cutting import settle_rules
 from .._kernels.foreground.layers import GREATEST, PAD, enlarge, pack, pool
 from .._kernels.foreground.tiles import COUNT
+from .._threads import share_out
 from .layers import load_layers, unpacked
 from .tiles import KEPT, Level, Tiles
 
@@ -29,6 +30,8 @@ USUAL_WIDTH = 16  # The network counts widths in doublings of this many pixels.
 _LEAST_HUE_RANGE = 10  # In units of the noise.
 _LEAN = 0.04  # As a share of the range of a frame.
 _WIDEST_HINT = 512  # It has seen no wider things.
+_DESCRIBED_ROWS = 48  # Rows of tiles whose features stay in the cache.
+_DESCRIBE_NS = 8.0  # About the time for one tile.
 
 
 def size_hint(size: float | None) -> np.ndarray:
@@ -61,11 +64,14 @@ class View:
         """A pair of grids, from the features of one level and what was seen at the next finer one."""
         level, finer = self._tiles.levels[depth], self._seen.get(depth - 1)
         pooled = 0 if finer is None else finer.shape[1]
-        features, _ = self._tiles.describe(level, self._plane)
-        inputs = level.grid(pooled + (len(features) + 1) // 2, np.int32)
+        inputs = level.grid(pooled + (self._tiles.features + 1) // 2, np.int32)
         inputs[:pooled] = 0
-        pack(features, inputs[pooled:])
-        del features
+
+        def describe(top: int, bottom: int) -> None:
+            features, _ = self._tiles.describe(level, self._plane, range(top, bottom))
+            inputs[pooled:, PAD + top : PAD + bottom] = _packed(features)[:, PAD:-PAD]
+
+        share_out(describe, level.rows, _DESCRIBE_NS * level.columns, _DESCRIBED_ROWS)
         layers = [load_layers(bright)[f"up{depth}"] for bright in (True, False)]
         seen = level.grid(layers[0].bias.size, np.int32).reshape(2, -1, *inputs.shape[1:])
         for side, layer in enumerate(layers):
@@ -125,9 +131,8 @@ class LastLayers(NamedTuple):
         layers, level = load_layers(self.bright), self.tiles.levels[0]
         rows = range(max(top - 2, 0), min(bottom + 2, level.rows))
         features, frames = self.tiles.describe(level, self.plane, rows)
-        inputs, kept = level.grid((len(features) + 1) // 2, np.int32, rows), features[KEPT]
-        pack(features, inputs)
-        grid = layers["own0"].add_to(_enlarged(self.above, level, rows), inputs, kept)
+        kept = features[KEPT]
+        grid = layers["own0"].add_to(_enlarged(self.above, level, rows), _packed(features), kept)
         outputs = layers["rule0"](layers["down0"](grid, kept), kept)
         # Hue is noisier than brightness. Where a frame holds only that noise, it must not make pinholes.
         np.minimum(frames[1:, 1], 1 / (_LEAST_HUE_RANGE * self.tiles.noise), out=frames[1:, 1])
@@ -135,6 +140,13 @@ class LastLayers(NamedTuple):
         # Thresholds lean towards the background, so that thin strokes do not break.
         frames[0, 0] -= sign * _LEAN / (frames[0, 1] + (kept == 0))
         return settle_rules(outputs, frames, sign), rows.start
+
+
+def _packed(features: np.ndarray) -> np.ndarray:
+    maps, rows, stride = features.shape
+    packed = np.empty(((maps + 1) // 2, rows, stride), np.int32)
+    pack(features, packed)
+    return packed
 
 
 def _enlarged(grid: np.ndarray, finer: Level, rows: range | None = None) -> np.ndarray:

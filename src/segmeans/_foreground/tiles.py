@@ -79,11 +79,16 @@ class Tiles(NamedTuple):
     levels: list[Level]
     noise: float
 
+    @property
+    def features(self) -> int:
+        """How many maps of features the image has."""
+        planes, layers = self.levels[0].summary.shape[:2]
+        return (COLOUR if layers > 1 else BEYOND if planes > 1 else BRIGHTNESS).stop
+
     def describe(self, level: Level, plane: int, rows: range | None = None) -> tuple[np.ndarray, np.ndarray]:
         """The grid of features of a plane or some of its rows, and a grid of frames for each layer."""
         summary, rows = level.summary[plane], rows or range(level.rows)
-        maps = COLOUR if len(summary) > 1 else BEYOND if len(level.summary) > 1 else BRIGHTNESS
-        features = level.grid(maps.stop, np.float32, rows)
+        features = level.grid(self.features, np.float32, rows)
         frames = level.grid(2 * len(summary), np.float32, rows).reshape(-1, 2, *features.shape[1:])
         for layer, maps in enumerate((BRIGHTNESS, COLOUR)[: len(summary)]):
             describe_tiles(summary[layer], self.noise, rows.start, features[maps], frames[layer])

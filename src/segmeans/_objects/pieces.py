@@ -11,6 +11,7 @@ from .._threads import share_out
 from .runs import Runs, rows_in
 
 FACES = np.array([[0, 0, 1], [0, 1, 0], [1, 0, 0]])
+_CONNECT_NS, _PAINT_NS = 6.0, 2.0  # About the times for one run.
 
 
 class Pieces(NamedTuple):
@@ -85,15 +86,24 @@ class Pieces(NamedTuple):
             if not direct:
                 write_flat(array, len(shape), start, stop, flat)
 
-        share_out(job, rows, 0.05 * array.itemsize * width, rows_in(1 << 22 if direct else 1 << 17, width))
+        cost = 0.05 * array.itemsize * width + _PAINT_NS * self.names.size / max(rows, 1)
+        share_out(job, rows, cost, rows_in(1 << 22 if direct else 1 << 17, width))
         return out
 
 
 def find_pieces(runs: Runs, connectivity: int) -> Pieces:
     """Neighbouring runs of equal value as pieces, numbered in the reading order of their first pixels."""
     names = np.empty(runs.starts.size, np.int32)
-    for band in runs.bands():
-        connect(runs[1:], runs.shape[-2], connectivity, *band, names)
+    *_, height, width = runs.shape
+    rows = runs.firsts.size - 1
+
+    def job(top: int, bottom: int) -> tuple[int, int]:
+        connect(runs[1:], height, connectivity, top, bottom, False, names)
+        return top, bottom
+
+    bands = share_out(job, rows, _CONNECT_NS * names.size / max(rows, 1), rows_in(1 << 22, width), turns=1)
+    for band in bands[1:]:
+        connect(runs[1:], height, connectivity, *band, True, names)
     return Pieces(runs, names, number_sets(names))
 
 

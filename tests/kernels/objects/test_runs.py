@@ -36,8 +36,9 @@ def test_connect_paint_and_overlaps_in_bands(mask, connectivity, step, same):
     firsts, starts, stops, values = find_runs(read_only(mask.ravel()), width, False, True)
     bands = [(top, min(top + step, firsts.size - 1)) for top in range(0, firsts.size - 1, step)]
     names, expected = np.empty(starts.size, np.int32), twin.label(mask, connectivity)
-    for band in bands:
-        connect((firsts, starts, stops, values), height, connectivity, *band, names)
+    for seam, order in (False, bands[::-1]), (True, bands):
+        for band in order:
+            connect((firsts, starts, stops, values), height, connectivity, *band, seam, names)
     assert number_sets(names) == expected.max()
 
     pieces, out = (firsts, starts, stops, names, height), np.full(mask.size + 20, -9, np.int32)

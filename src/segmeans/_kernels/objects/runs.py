@@ -170,23 +170,28 @@ def _join_pairs(values: np.ndarray, pairs: np.ndarray, count: int, parents: np.n
 
 
 @kernel
-def connect(runs: tuple, height: int, connectivity: int, top: int, bottom: int, parents: np.ndarray) -> None:
-    """Extend `parents` (see `union_find`), so that neighbouring runs of equal value are in one set.
+def connect(
+    runs: tuple, height: int, connectivity: int, top: int, bottom: int, seam: bool, parents: np.ndarray
+) -> None:
+    """Put a band's neighbouring runs of equal value in one set of `parents` (see `union_find`).
 
-    Neighbours differ by one along at most `connectivity` axes.
+    That reads and writes only the band's own entries, so threads can take a band each. Then call it for each
+    band in order with `seam`, which joins the band to the rows before it. Neighbours differ by one along at
+    most `connectivity` axes.
     """
     firsts, starts, stops, values = runs
     most = 0
     for row in range(max(top - height - 1, 0), bottom):
         most = max(most, firsts[row + 1] - firsts[row])
     pairs = empty((2, 3 * most), np.int32)
-    for run in range(np.uint64(firsts[top]), np.uint64(firsts[bottom])):
-        parents[run] = run
+    if not seam:
+        for run in range(np.uint64(firsts[top]), np.uint64(firsts[bottom])):
+            parents[run] = run
     for row in range(top, bottom):
         own, y = (firsts[row], firsts[row + 1]), row % height
         for back, up in ((0, 1), (1, 0), (1, 1), (1, -1)):
             other, spare = row - back * height - up, connectivity - back - abs(up)
-            if spare >= 0 and other >= 0 and 0 <= y - up < height:
+            if spare >= 0 and other >= 0 and 0 <= y - up < height and (other < top) == seam:
                 others = firsts[other], firsts[other + 1]
                 count = _list_neighbours(starts, stops, own, others, min(spare, 1), pairs)
                 _join_pairs(values, pairs, count, parents)
