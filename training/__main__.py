@@ -28,7 +28,11 @@ class Round(NamedTuple):
     first_rate: float
 
 
-_ROUNDS = [Round(scenes.SHARES, 58_000, 0.0025), Round(scenes.FINISHING, 16_000, 0.0006)]
+_ROUNDS = [
+    Round(scenes.SHARES, 58_000, 0.0025),
+    Round(scenes.HARDER, 16_000, 0.0006),
+    Round(scenes.FINISHING, 11_000, 0.0003),
+]
 _WARMING = 200  # The rate rises from nothing over so many steps.
 _REPORT = 2000  # Steps between lines of progress.
 

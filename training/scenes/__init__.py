@@ -6,8 +6,8 @@ Things are always brighter than their surroundings here. The trainer shows the n
 from . import bodies, cells, colour, empty, lines, plain
 
 SHARES = bodies.SHARES | plain.SHARES | lines.SHARES | cells.SHARES | colour.SHARES | empty.SHARES
-# The last round has more of what the network finds hard.
-FINISHING = SHARES | {
+# Later rounds have more of what the network finds hard.
+HARDER = SHARES | {
     bodies.array: 8,
     bodies.crystals: 5,
     bodies.faulty_sensor: 4,
@@ -17,4 +17,14 @@ FINISHING = SHARES | {
     empty.terraces: 3,
     lines.cracks: 4,
     lines.road: 7,
+}
+FINISHING = HARDER | {
+    bodies.crystals: 4,
+    bodies.unlike_parts: 13,
+    bodies.well: 10,
+    cells.balls: 7,
+    cells.dim_nuclei: 8,
+    colour.counters: 8,
+    lines.page: 10,
+    plain.mask: 4,
 }

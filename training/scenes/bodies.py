@@ -117,6 +117,22 @@ def dish(chance: Chance) -> Scene:
     return Scene(blur(light, chance.between(0.2, 1.6)), numbers > 0, noise=0.12, mishaps=0.3)
 
 
+def well(chance: Chance) -> Scene:
+    """A few thin things in a well that is lit from behind. The light fades towards its walls."""
+    radius, power = chance.scale(45, 260), chance.pick([2, 3, 4, 6])
+    y, x = SIDE / 2 + chance.direction() * chance.between(0, max(radius - 60, 20))
+    out = (np.abs((Y - y) / radius) ** power + np.abs((X - x) / radius) ** power) ** (1 / power)
+    drawn = chance.pick([shapes.rods, shapes.rods, shapes.blobs])(chance)
+    while drawn.radius > max(radius / 20, 2) or not 0 < (drawn.numbers[out < 0.95] > 0).mean() < 0.25:
+        drawn = chance.pick([shapes.rods, shapes.rods, shapes.blobs])(chance)
+    inside = (drawn.numbers > 0) & (out < 0.95)
+    lamp = np.exp(-chance.between(0.1, 1.3) * (np.hypot(Y - y, X - x) / radius) ** 2)
+    lamp *= blur(out < 1, chance.scale(0.5, radius / 30))
+    absorbed = chance.between(0.3, 0.8)
+    light = lamp * (blur(looks.each(chance, drawn, 0.15) * inside, 0.8) - 1 / absorbed)
+    return Scene(light, inside, noise=0.05, mishaps=0.1)
+
+
 def both_ways(chance: Chance) -> Scene:
     """Dark things that are not wanted, beside bright ones or alone, as when the user names the polarity."""
     draw = chance.pick([shapes.blobs, shapes.blobs, shapes.rods, shapes.writing])
