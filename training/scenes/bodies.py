@@ -123,7 +123,7 @@ def well(chance: Chance) -> Scene:
     y, x = SIDE / 2 + chance.direction() * chance.between(0, max(radius - 60, 20))
     out = (np.abs((Y - y) / radius) ** power + np.abs((X - x) / radius) ** power) ** (1 / power)
     drawn = chance.pick([shapes.rods, shapes.rods, shapes.blobs])(chance)
-    while drawn.radius > max(radius / 20, 2) or not 0 < (drawn.numbers[out < 0.95] > 0).mean() < 0.25:
+    while drawn.radius > max(radius / 20, 2) or not 0.03 < (drawn.numbers[out < 0.95] > 0).mean() < 0.25:
         drawn = chance.pick([shapes.rods, shapes.rods, shapes.blobs])(chance)
     inside = (drawn.numbers > 0) & (out < 0.95)
     lamp = np.exp(-chance.between(0.1, 1.3) * (np.hypot(Y - y, X - x) / radius) ** 2)

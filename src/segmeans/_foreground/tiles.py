@@ -38,7 +38,8 @@ NEGATIVE[BRIGHTNESS][:ODD] = NEGATIVE[BEYOND][0] = -1
 
 _FLAT = 2.0**-15  # A tile is flat if its range is under this share of the image's span.
 _QUIET = 0.25  # The noise is measured at this quantile of the other tiles' ranges.
-_NOISE_TILES = 1 << 14  # About so many tiles are enough to measure it.
+_NOISE_TILES = 1 << 14  # About so many tiles are enough to measure it,
+_NOISE_ROWS = 8  # if they lie in about so many rows, spread over the image.
 _EXACT_TILES = 1 << 18  # Among more tiles than this, a range loses
 _DROPPED_BITS = 11  # so many of its 24 bits.
 
@@ -159,7 +160,7 @@ def find_noise(in_a_row: int, rows: int, quiet_range: Callable[[int], tuple[int,
     ``quiet_range(step)`` looks at every so many rows. It gives how many `tile_ranges` they have, and the one
     at the `quiet_rank`.
     """
-    step = min(in_a_row * rows // _NOISE_TILES + 1, rows)
+    step = min(in_a_row * rows // _NOISE_TILES, rows // _NOISE_ROWS) + 1
     count, quiet = quiet_range(step)
     if step > 1 and count < _NOISE_TILES // 16:  # The rows chosen are nearly all flat.
         count, quiet = quiet_range(1)
