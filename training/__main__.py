@@ -32,6 +32,7 @@ _ROUNDS = [
     Round(scenes.SHARES, 58_000, 0.0025),
     Round(scenes.HARDER, 16_000, 0.0006),
     Round(scenes.FINISHING, 11_000, 0.0003),
+    Round(scenes.LAST, 3_500, 0.00015),
 ]
 _WARMING = 200  # The rate rises from nothing over so many steps.
 _REPORT = 2000  # Steps between lines of progress.

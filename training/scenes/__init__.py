@@ -28,3 +28,12 @@ FINISHING = HARDER | {
     lines.page: 10,
     plain.mask: 4,
 }
+LAST = FINISHING | {
+    bodies.crystals: 6,
+    bodies.well: 7,
+    cells.dim_nuclei: 0,
+    cells.fading_nuclei: 14,
+    colour.counters: 11,
+    empty.level_terraces: 3,
+    plain.bead: 4,
+}

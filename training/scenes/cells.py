@@ -113,13 +113,18 @@ def balls(chance: Chance) -> Scene:
     return Scene(light, truth, noise=0.4, mishaps=0.4)
 
 
-def dim_nuclei(chance: Chance) -> Scene:
+def dim_nuclei(chance: Chance, fading: tuple[float, float] = (1.3, 2.6)) -> Scene:
     """A dim volume whose things fade towards their surface, as stained nuclei do."""
     scene = balls(chance)
-    photons, light = chance.scale(1.5, 20), scene.light ** chance.between(1.3, 2.6)
+    photons, light = chance.scale(1.5, 20), scene.light ** chance.between(*fading)
     scene.light = chance.rng.poisson(photons * (light.clip(max=9) + chance.scale(0.02, 0.2))) / photons
     scene.noise = 0.1
     return scene
+
+
+def fading_nuclei(chance: Chance) -> Scene:
+    """Likewise, but hardly any light comes from near the surface."""
+    return dim_nuclei(chance, (2.4, 4))
 
 
 SHARES = {tissue: 10, pale_cells: 3.5, two_sizes: 6, balls: 5, dim_nuclei: 4}

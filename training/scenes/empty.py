@@ -73,14 +73,18 @@ def blocky_wall(chance: Chance) -> Scene:
     return Scene(light / 100, truth, hue / 100, noise=0, mishaps=0, either_way=True)
 
 
-def terraces(chance: Chance) -> Scene:
+def terraces(chance: Chance, level: bool = False) -> Scene:
     """A ramp that is rounded to a few levels, perhaps with one square on it."""
-    down, along = chance.direction()
+    down, along = (1, 0) if level else chance.direction()
     ramp = Y * down + X * along
     light = np.rint((ramp - ramp.min()) / np.ptp(ramp) * chance.between(2, chance.pick([3.5, 18])))
     y, x = chance.rng.uniform(40, SIDE - 40, 2)
     square = (np.maximum(np.abs(Y - y), np.abs(X - x)) < chance.between(4, 20)) & chance.of(0.3)
     return Scene(light / 60 + square, square, noise=0, mishaps=0, either_way=not square.any())
+
+
+def level_terraces(chance: Chance) -> Scene:
+    return terraces(chance, level=True)
 
 
 SHARES = {nothing: 11, filmed_wall: 2, mottled_wall: 4, blocky_wall: 6}

@@ -16,13 +16,20 @@ def plain_part(chance: Chance) -> Scene:
     return Scene(light, inside, noise=0.02, mishaps=0)
 
 
-def lone_ring(chance: Chance) -> Scene:
+def lone_ring(chance: Chance, hole: tuple[float, float] = (0.3, 0.9)) -> Scene:
     """A washer, whose hole is not a thing on a darker ground."""
     outer = chance.between(40, 150)
     y, x = chance.rng.normal(SIDE / 2, 10, 2)
     radii = np.hypot(Y - y, X - x)
-    inside = (radii < outer) & (radii > outer * chance.between(0.3, 0.9))
+    inside = (radii < outer) & (radii > outer * chance.between(*hole))
     return Scene(blur(inside, chance.pick([0, 1, 2])), inside, noise=0.15, mishaps=0.2)
+
+
+def bead(chance: Chance) -> Scene:
+    """Likewise with a small hole, and out of focus."""
+    scene = lone_ring(chance, (0.04, 0.2))
+    scene.light = blur(scene.light, chance.scale(0.5, 3.5))
+    return scene
 
 
 def bar(chance: Chance) -> Scene:
