@@ -9,8 +9,8 @@ import numpy as np
 
 from ..runtime.arrays import empty, zeros
 from ..runtime.compile import helper, kernel
-from ..runtime.vector import Vector, cast, fma, iota, load, minimum, store, total, view, where
-from .layers import PAD, VALUE_UNIT, interleaved, unpaired
+from ..runtime.vector import Vector, cast, fma, interleave, iota, load, minimum, store, total, where
+from .layers import PAD, VALUE_UNIT, unpaired
 from .strips import HALO, LANES, MARGIN
 from .tiles import TILE
 
@@ -62,9 +62,9 @@ def _stretch_row(rules: np.ndarray, row: int, maps: int, out: np.ndarray, slot: 
         for x in range(0, width // TILE, 8):
             own = load(rules, first + x, 8)
             left, right = load(rules, first + x - 1, 8) - own, load(rules, first + x + 1, 8) - own
-            even = interleaved(fma(left, 0.375, own), fma(right, 0.125, own))
-            odd = interleaved(fma(left, 0.125, own), fma(right, 0.375, own))
-            store(out, to + TILE * x, view(interleaved(even, odd), np.float32))
+            even = interleave(fma(left, 0.375, own), fma(right, 0.125, own))
+            odd = interleave(fma(left, 0.125, own), fma(right, 0.375, own))
+            store(out, to + TILE * x, interleave(even, odd))
 
 
 @helper

@@ -11,7 +11,19 @@ fast as floats, need half the memory, and give the same sums on every processor.
 import numpy as np
 
 from ..runtime.compile import helper, kernel
-from ..runtime.vector import Vector, as_integers, cast, every, fma, load, maximum, minimum, splat, store, view
+from ..runtime.vector import (
+    Vector,
+    as_integers,
+    every,
+    fma,
+    interleave,
+    load,
+    maximum,
+    minimum,
+    splat,
+    store,
+    view,
+)
 
 PAD = 3  # A convolution may work on one row too many, and reads a row and a tile beyond that.
 
@@ -69,12 +81,6 @@ def pool(fine: np.ndarray, columns: int, coarse: np.ndarray) -> None:
 
 
 @helper
-def interleaved(even: Vector, odd: Vector) -> Vector:
-    """Two vectors by turns, 32 bits at a time, as uint64."""
-    return cast(view(even, np.uint32), np.uint64) | cast(view(odd, np.uint32), np.uint64) << 32
-
-
-@helper
 def _quarter_way(start: Vector, end: Vector) -> Vector:
     return start + ((end - start + 1) >> 2)
 
@@ -100,4 +106,4 @@ def enlarge(coarse: np.ndarray, top: int, columns: int, fine: np.ndarray) -> Non
                 own = _between_rows(coarse, near + x, far + x)
                 left = _quarter_way(own, _between_rows(coarse, near + x - 1, far + x - 1))
                 right = _quarter_way(own, _between_rows(coarse, near + x + 1, far + x + 1))
-                store(fine, to + 2 * x, view(interleaved(left, right), np.int32))
+                store(fine, to + 2 * x, interleave(view(left, np.int32), view(right, np.int32)))

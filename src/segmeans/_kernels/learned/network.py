@@ -1,23 +1,12 @@
 """The two layers of a learned model's network, on planes as `pyramid` has them."""
 
-from typing import Any
-
 import numpy as np
 
 from ..runtime.compile import helper, kernel
-from ..runtime.vector import Vector, fma, load, maximum, splat, store, where
-from ..runtime.vector_type import VectorOf, intrinsic, shuffle
+from ..runtime.vector import Vector, fma, interleave, load, maximum, splat, store, where
 from .pyramid import LANES
 
 UNITS_AT_ONCE = 4  # The number of hidden units is a multiple of this.
-
-
-@intrinsic
-def _interleaved(_: Any, a: Any, b: Any) -> Any:
-    """a[0], b[0], a[1], b[1] and so on."""
-    picks = [lane + side for lane in range(a.lanes) for side in (0, a.lanes)]
-    result = VectorOf(a.lane, 2 * a.lanes)
-    return result(a, a), lambda _, builder, __, args: shuffle(builder, args[0], picks, args[1])
 
 
 @helper
@@ -25,7 +14,7 @@ def _enlarged(coarse: np.ndarray, near: int, far: int) -> Vector:
     """Pixels at twice the size, by linear interpolation between a nearer row and a farther one."""
     left = fma(load(coarse, near, 8), 0.75, load(coarse, far, 8) * 0.25)
     right = fma(load(coarse, near + 1, 8), 0.75, load(coarse, far + 1, 8) * 0.25)
-    return _interleaved(fma(left, 0.75, right * 0.25), fma(right, 0.75, left * 0.25))
+    return interleave(fma(left, 0.75, right * 0.25), fma(right, 0.75, left * 0.25))
 
 
 @kernel

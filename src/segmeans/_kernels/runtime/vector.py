@@ -208,6 +208,14 @@ def join(_: Any, a: Any, b: Any) -> Any:
     return result(a, a), lambda _, builder, __, args: concatenate(builder, args)
 
 
+@intrinsic
+def interleave(_: Any, a: Any, b: Any) -> Any:
+    """a[0], b[0], a[1], b[1] and so on. Both have the same type."""
+    picks = [lane + side for lane in range(a.lanes) for side in (0, a.lanes)]
+    result = VectorOf(a.lane, 2 * a.lanes)
+    return result(a, a), lambda _, builder, __, args: shuffle(builder, args[0], picks, args[1])
+
+
 # Lane by lane
 
 
