@@ -26,13 +26,15 @@ class Round(NamedTuple):
     kinds: dict  # The share of each kind of scene.
     steps: int
     first_rate: float
+    say: float = 0  # The share of the weights that it ends with in those that are shipped.
 
 
+# Each round leans towards its own scenes, and a mean of two keeps much of what either has learnt.
 _ROUNDS = [
     Round(scenes.SHARES, 58_000, 0.0025),
-    Round(scenes.HARDER, 16_000, 0.0006),
+    Round(scenes.HARDER, 16_000, 0.0006, say=0.35),
     Round(scenes.FINISHING, 11_000, 0.0003),
-    Round(scenes.LAST, 3_500, 0.00015),
+    Round(scenes.LAST, 3_500, 0.00015, say=0.65),
 ]
 _WARMING = 200  # The rate rises from nothing over so many steps.
 _REPORT = 2000  # Steps between lines of progress.
@@ -80,27 +82,34 @@ def _train(network: Network, source: Iterator[Batch], plan: Round) -> None:
             )
 
 
+def _mean_of_rounds(files: list[Path]) -> dict[str, np.ndarray]:
+    rounds, says = [dict(np.load(file)) for file in files], [plan.say for plan in _ROUNDS]
+    means = {name: np.average([each[name] for each in rounds], 0, says) for name in rounds[0]}
+    return {name: mean.astype(np.float16) for name, mean in means.items()}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser("python -m training", description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds pages/ and nuclei/")
-    parser.add_argument("--weights", type=Path, default=WEIGHTS, help="the file that each round writes")
-    parser.add_argument(
-        "--skip", type=int, default=0, metavar="N", help="go on from that file, after N rounds"
-    )
+    parser.add_argument("--rounds", type=Path, default=Path("build/rounds"), help="where each round is saved")
+    parser.add_argument("--skip", type=int, default=0, metavar="N", help="take the first N rounds from there")
     options = parser.parse_args()
     torch.manual_seed(0)
     torch.set_num_threads(1)  # The other core draws the scenes.
     cv2.setNumThreads(1)
     sys.setswitchinterval(1e-4)  # The two threads each need the interpreter often, and briefly.
     torch.set_flush_denormal(True)  # Sure answers have tiny gradients, which are slow otherwise.
+    options.rounds.mkdir(parents=True, exist_ok=True)
+    files = [options.rounds / f"{number + 1}.npz" for number in range(len(_ROUNDS))]
     network = Network()
     for number in range(options.skip, len(_ROUNDS)):
         if number:  # From the file and a new seed, so that `--skip` changes nothing.
             torch.manual_seed(number)
-            network.load(options.weights)
+            network.load(files[number - 1])
         plan = _ROUNDS[number]
         _train(network, batches(options.data, plan.kinds, number), plan)
-        np.savez(options.weights, **network.arrays())
+        np.savez(files[number], **network.arrays())
+    np.savez(WEIGHTS, **_mean_of_rounds(files))
 
 
 if __name__ == "__main__":

@@ -23,10 +23,6 @@ def print_of(shape, height=20, rows=None):
     return np.asarray(sheet) / 255
 
 
-def not_yet(reason):
-    return pytest.mark.xfail(reason=reason, raises=AssertionError, strict=True)
-
-
 def read(path):
     with Image.open(path) as image:
         return np.array(image)
@@ -80,9 +76,7 @@ def test_black_corners_hide_nothing(data, prefix):
     assert dice(sm.foreground(image), expected) > 0.9
 
 
-@pytest.mark.parametrize(
-    "prefix", [pytest.param("stained", marks=not_yet("2.2% of the corners are foreground")), "dibco2009_p01"]
-)
+@pytest.mark.parametrize("prefix", ["stained", "dibco2009_p01"])
 def test_black_corners_are_background(data, prefix):
     image, _, seen = turned(some_image(data, prefix))
     assert sm.foreground(image)[~seen].mean() < 0.02
@@ -125,9 +119,7 @@ def test_colonies_in_a_dish(noise):
     assert count(sm.foreground(noisy(ndimage.gaussian_filter(image * 1.0, 1), noise).round())) == 32
 
 
-@pytest.mark.parametrize(
-    "name", ["worms", pytest.param("emps", marks=not_yet("25 of 30 are right")), "monuseg"]
-)
+@pytest.mark.parametrize("name", ["worms", "emps", "monuseg"])
 def test_the_things_are_found_rather_than_the_gaps(data, name):
     right = []
     for _, image, truth in each_image(data / "things" / name):
@@ -154,7 +146,6 @@ def test_large_grainy_nuclei_are_whole(data):
         )
 
 
-@not_yet("debris is counted too: 53 objects for 40 nuclei")
 def test_large_grainy_nuclei_are_counted(data):
     for _, image, truth in each_image(data / "things/u2os", 5):
         assert count(sm.foreground(image)) == pytest.approx(np.unique(truth).size - 1, rel=0.2)

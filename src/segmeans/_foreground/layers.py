@@ -80,13 +80,12 @@ def pack_weights(weights: np.ndarray) -> np.ndarray:
     """From floats of (outputs, inputs, 1 or 9 taps) to what `mix` or `convolve` takes."""
     outputs, inputs, taps = weights.shape
     side = math.isqrt(taps)
-    even = np.zeros((outputs, inputs + inputs % 2, side, side))
-    even[:, :inputs] = 2 * np.rint(weights.reshape(outputs, inputs, side, side) * (WEIGHT_UNIT / 2))
-    if side > 1:  # The weights are even numbers so that these halves are exact.
-        even = _BLENDING @ even
-    if np.abs(even).max() >= 2**15:
+    whole = np.zeros((outputs, inputs + inputs % 2, side, side))
+    whole[:, :inputs] = weights.reshape(outputs, inputs, side, side) * WEIGHT_UNIT
+    whole = np.rint(_BLENDING @ whole if side > 1 else whole)
+    if np.abs(whole).max() >= 2**15:
         raise OverflowError("a trained weight is too large for 16 bits")
-    shorts = even.astype(np.int16).reshape(outputs // GROUP, GROUP, -1, 2, *even.shape[2:])
+    shorts = whole.astype(np.int16).reshape(outputs // GROUP, GROUP, -1, 2, *whole.shape[2:])
     groups = shorts.transpose(0, 4, 2, 5, 1, 3)
     return np.ascontiguousarray(groups).view(np.int32).reshape(groups.shape[:-1])
 

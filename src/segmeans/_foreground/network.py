@@ -27,7 +27,7 @@ from .tiles import KEPT, Level, Tiles
 HINTS = 2  # The numbers in a `size_hint`.
 VOTE, WIDTH = 0, 1  # The maps of the layer that judges.
 USUAL_WIDTH = 16  # The network counts widths in doublings of this many pixels.
-_LEAST_HUE_RANGE = 10  # In units of the noise.
+_LEAST_HUE_RANGE = 14  # In units of the noise.
 _LEAN = 0.04  # As a share of the range of a frame.
 _WIDEST_HINT = 512  # It has seen no wider things.
 _DESCRIBED_ROWS = 48  # Rows of tiles whose features stay in the cache.
