@@ -18,7 +18,7 @@ from ._common import growth
 
 TITLE = "Foreground"
 ISAUVOLA, OTSU, WATERSHED = "ISauvola", "Otsu, told the polarity", "Otsu and watershed"
-# Every other image of these was looked at while the training scenes were written.
+# These were looked at while the training scenes were written.
 SEEN = "u2os", "worms", "emps", "monuseg", "crackforest", "cwfid"
 UNSEEN = "usiigaci", "wbc"
 CONTESTS = "pages", "nuclei"
@@ -26,8 +26,6 @@ _PARTS = {
     "all": lambda index: True,
     "trained on": lambda index: not held_out(index),
     "kept out of training": held_out,
-    "looked at": lambda index: index % 2 == 0,
-    "not looked at": lambda index: index % 2 == 1,
 }
 
 
@@ -135,12 +133,8 @@ def _score_rows() -> Iterator[Row]:
         yield score(job, unit, (name,), "trained on")
     yield score("Six other collections", "Dice", SEEN, "all", 0.62, 0.75)
     yield score("u2os as objects", "found", ("u2os",), "all", 0.70, 0.85)
-    yield score("Six other collections", "Dice", SEEN, "not looked at")
-    yield score("u2os as objects", "found", ("u2os",), "not looked at")
     for name in SEEN + UNSEEN:
         yield score(name, "Dice", (name,), "all")
-    for name in SEEN:
-        yield score(name, "Dice", (name,), "not looked at")
     for title, names in ("pages and nuclei", CONTESTS), ("other collections", SEEN + UNSEEN):
         for what, spoil in SPOILERS.items():
             yield figure(
