@@ -29,12 +29,12 @@ class Round(NamedTuple):
     say: float = 0  # The share of the weights that it ends with in those that are shipped.
 
 
-# Each round leans towards its own scenes, and a mean of two keeps much of what either has learnt.
+# Each round leans towards its own scenes, and their mean keeps much of what each has learnt.
 _ROUNDS = [
-    Round(scenes.SHARES, 58_000, 0.0025),
-    Round(scenes.HARDER, 16_000, 0.0006, say=0.35),
+    Round(scenes.SHARES, 58_000, 0.0025, say=0.08),
+    Round(scenes.HARDER, 16_000, 0.0006, say=0.2),
     Round(scenes.FINISHING, 11_000, 0.0003),
-    Round(scenes.LAST, 3_500, 0.00015, say=0.65),
+    Round(scenes.LAST, 3_500, 0.00015, say=0.72),
 ]
 _WARMING = 200  # The rate rises from nothing over so many steps.
 _REPORT = 2000  # Steps between lines of progress.

@@ -82,7 +82,8 @@ def pack_weights(weights: np.ndarray) -> np.ndarray:
     side = math.isqrt(taps)
     whole = np.zeros((outputs, inputs + inputs % 2, side, side))
     whole[:, :inputs] = weights.reshape(outputs, inputs, side, side) * WEIGHT_UNIT
-    whole = np.rint(_BLENDING @ whole if side > 1 else whole)
+    # Even weights blend exactly, so that the two rows of a pair get the same answers.
+    whole = _BLENDING @ (2 * np.rint(whole / 2)) if side > 1 else np.rint(whole)
     if np.abs(whole).max() >= 2**15:
         raise OverflowError("a trained weight is too large for 16 bits")
     shorts = whole.astype(np.int16).reshape(outputs // GROUP, GROUP, -1, 2, *whole.shape[2:])

@@ -15,7 +15,7 @@ from .survey import RulesOfRows
 
 CONNECTIVITY = 2
 _BAND = 48 * TILE  # Rows that share one run of the network's last layers.
-_DOUBT = 0.55  # A piece needs this share of the mean confidence of all the foreground,
+_DOUBT = 0.6  # A piece needs this share of the mean confidence of all the foreground,
 _LEAST = 0.07  # and this share of the greatest possible.
 
 

@@ -52,3 +52,16 @@ def test_enlarge(shape, top):
     out = packed(np.zeros_like(expected))
     enlarge(packed(maps), top, expected.shape[2], out)
     assert_allclose(inside(256 * unpacked(out), expected.shape[2]), expected, atol=1)
+
+
+def test_both_rows_of_a_pair_are_convolved_alike(shape):
+    """Otherwise a block of a Dask array would differ from the whole image."""
+    maps, weights, bias = whole(4, *shape), pack_weights(random(4, 4, 9) / 8), np.zeros(4, np.int32)
+    results = []
+    for shift in 0, 1:
+        moved = np.pad(maps, ((0, 0), (shift, 0), (0, 0)))
+        out, rows = packed(0 * moved), moved.shape[1]
+        kept = grid(np.ones(moved.shape[1:]))
+        convolve(packed(moved), weights, bias, False, -GREATEST, kept, out, 0, rows + rows % 2)
+        results.append(inside(out, shape[1])[:, shift:])
+    assert_array_equal(*results)
