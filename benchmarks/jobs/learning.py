@@ -10,7 +10,7 @@ import segmeans as sm
 
 from ..masks import dice
 from ..measure import working_bytes
-from ..rows import Goal, Reading, Row, aim, duel, figure
+from ..rows import CALLS, Goal, Reading, Row, aim, duel, figure
 from ..settings import quick
 from ..strokes import THINGS, central, forest_dice, forest_labels, grow_forest, lesson, strokes
 from ..workloads import colour, luma
@@ -62,8 +62,9 @@ def _rows() -> Iterator[Row]:
     for title, names in groups.items():
         yield figure(f"Strokes, {title}", " Dice", partial(_scores, names), against=FOREST, higher=True)
     yield figure("Strokes, lead over the forest in all", " Dice", _lead, Goal(">", 0), aim("≥", 0.08))
+    job = "Label with a learned model, 1080p colour"
     yield duel(
-        "Label with a learned model, 1080p colour",
+        job,
         _taught,
         lambda given: given[1].segment(given[0]),
         FOREST,
@@ -71,6 +72,8 @@ def _rows() -> Iterator[Row]:
         Goal("≥", 200),
         aim("≥", 700),
         rounds=1,
+        front=(CALLS, job),
+        readme=job,
     )
     yield duel(
         "Learn from three 512² colour images",

@@ -17,7 +17,6 @@ NAMES = [
     "pillar_k_5_512x512_library_pipeline",
     "foreground_1080p_page_isauvola",
     "memory_foreground_of_a_1080p_page",
-    "label_with_a_learned_model_1080p_colour_the_forest",
     "learn_from_three_512_colour_images_the_forest",
     "objects_1080p_ink_opencv_components",
     "objects_1080p_manuscript_opencv_components",
