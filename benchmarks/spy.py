@@ -50,10 +50,11 @@ def watching() -> Iterator[list[Visit]]:
             visits.append(Visit(self.__name__, arguments, result, seconds))
             return result
 
-    for kernel in kernels():
+    classes = {kernel: type(kernel) for kernel in kernels()}
+    for kernel in classes:
         kernel.__class__ = Watched
     try:
         yield visits
     finally:
-        for kernel in kernels():
-            kernel.__class__ = CPUDispatcher
+        for kernel, own in classes.items():
+            kernel.__class__ = own

@@ -73,10 +73,10 @@ def over_slices(job: Callable[[int, int], Result], size: int, step: int, cost: f
     time for one item, in nanoseconds. Keep a slice under a second: Ctrl-C is noticed between slices.
     """
     if size <= step:
-        return (_run_slice(job, 0, size),)
+        return (job(0, size),)
     slices = ((start, min(start + step, size)) for start in range(0, size, step))
     if not worth_sharing(size, cost):
-        return (_run_slice(job, *span) for span in slices)
+        return (job(*span) for span in slices)
     return _in_parallel(job, slices)
 
 
@@ -98,20 +98,7 @@ def share_out(
 ) -> list[Result]:
     """The results of `over_slices` with an `even_step`."""
     step = even_step(size, cost, most, turns)
-    return [_run_slice(job, 0, size)] if size <= step else list(over_slices(job, size, step, cost))
-
-
-def _run_slice(job: Callable[[int, int], Result], start: int, stop: int) -> Result:
-    """If Ctrl-C comes during a kernel that returns several arrays, Numba wraps it in SystemErrors."""
-    try:
-        return job(start, stop)
-    except SystemError as error:
-        cause: BaseException = error
-        while isinstance(cause, SystemError) and cause.__cause__:
-            cause = cause.__cause__
-        if isinstance(cause, KeyboardInterrupt):
-            raise cause from None
-        raise
+    return [job(0, size)] if size <= step else list(over_slices(job, size, step, cost))
 
 
 def _submit(future: Future[Result], job: Callable[[int, int], Result], start: int, stop: int) -> None:
@@ -151,7 +138,7 @@ def _in_parallel(job: Callable[[int, int], Result], slices: Iterator[tuple[int, 
                 if head.done():
                     break
                 if other not in own and future.cancel():
-                    own[other] = _run_slice(job, *other)
+                    own[other] = job(*other)
             result = own.pop(span) if span in own else head.result()
             queue.popleft()
             yield result

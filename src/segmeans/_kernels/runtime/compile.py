@@ -41,6 +41,8 @@ if hasattr(os, "register_at_fork"):
 def kernel(function: Function) -> Function:
     """Compile on first call, release the GIL, and cache on disk."""
     dispatcher = _dispatcher(function)
+    if str(function.__annotations__.get("return")).startswith("tuple[numpy.ndarray"):
+        dispatcher.__class__ = _interruptible(type(dispatcher))
     dispatcher.compile = _jit_enabled()(dispatcher.compile)
     try:
         dispatcher._cache = Cache(function)
@@ -104,6 +106,28 @@ def _dispatcher(function: Callable[..., Any], **savings: bool | str) -> Any:
             [*map(numba.types.unliteral, kinds)], named
         )
     return dispatcher
+
+
+@functools.cache
+def _interruptible(dispatcher: Any) -> type:
+    """A subclass for kernels that return a tuple with arrays in it.
+
+    Python handles a signal as the first array is handed over. If that raises an error, as Ctrl-C does, Numba
+    goes on, and the error ends up wrapped in SystemErrors.
+    """
+
+    plain_call = dispatcher.__call__
+
+    def call(self: Any, *arguments: Any) -> Any:
+        try:
+            return plain_call(self, *arguments)
+        except SystemError as error:
+            cause: BaseException = error
+            while isinstance(cause, SystemError) and cause.__cause__:
+                cause = cause.__cause__
+            raise cause from None
+
+    return type(dispatcher.__name__, (dispatcher,), {"__call__": call})
 
 
 @contextlib.contextmanager
