@@ -6,7 +6,6 @@ depends on. So how an image is cut into parts changes nothing.
 
 import itertools
 import math
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -130,13 +129,9 @@ class Pyramid:
         describe(planes, margin, margin, features)
         return features
 
-    def strips(self, part: Part) -> Iterator[tuple[int, np.ndarray]]:
-        """The finest features of the part's own pixels, `GRID` rows at a time, each with its first row."""
-        planes, margin = self._levels[0], _MARGINS[0]
-        features = self.room("features", len(planes) + SHAPES, GRID, part.width)
-        for y in range(0, part.height, GRID):
-            describe(planes, margin + y, margin, features)
-            yield y, features
+    def finest(self) -> tuple[np.ndarray, int]:
+        """The finest planes, and how far in the part's own pixels start."""
+        return self._levels[0], _MARGINS[0]
 
     def _read(self, part: Part, margin: int, name: str) -> tuple[np.ndarray, np.ndarray | None]:
         """The finest planes of a part with a margin, and their `keep`, or None if all are kept."""

@@ -2,11 +2,13 @@
 
 import numpy as np
 
-from ..runtime.compile import helper, kernel
+from ..runtime.arrays import empty
+from ..runtime.compile import helper, kernel, pasted
 from ..runtime.vector import Vector, fma, interleave, load, maximum, splat, store, where
-from .pyramid import LANES
+from .pyramid import LANES, SHAPES, describe
 
 UNITS_AT_ONCE = 4  # The number of hidden units is a multiple of this.
+_STRIP = 4  # Rows whose features and sums stay in the cache.
 
 
 @helper
@@ -54,15 +56,15 @@ def add_level(
                 store(sums, (unit + 3) * area + at, d)
 
 
-@kernel
-def decide(
-    sums: np.ndarray, votes: np.ndarray, biases: np.ndarray, names: np.ndarray, labels: np.ndarray
+@helper
+def _decide(
+    sums: np.ndarray, votes: np.ndarray, biases: np.ndarray, names: np.ndarray, labels: np.ndarray, start: int
 ) -> None:
-    """Give each pixel the name of the class with the highest score; the first of them in a tie.
+    """From `start` on, name each pixel's class: the one with the highest score, or the first in a tie.
 
     The first class scores 0, and the others ``votes @ maximum(sums, 0) + biases``.
     """
-    area = labels.size
+    area = sums.shape[1] * sums.shape[2]
     for first in range(0, area, LANES):
         at = min(first, area - LANES)
         best, winner = splat(0, np.float32, LANES), splat(names[0], np.int32, LANES)
@@ -72,4 +74,29 @@ def decide(
                 score = fma(maximum(load(sums, unit * area + at, LANES), 0), votes[other, unit], score)
             winner = where(score > best, names[other + 1], winner)
             best = maximum(score, best)
-        store(labels, at, winner)
+        store(labels, start + at, winner)
+
+
+_describe, _add_level = pasted(describe), pasted(add_level)
+
+
+@kernel
+def label_finest(
+    planes: np.ndarray,
+    margin: int,
+    weights: np.ndarray,
+    coarse: np.ndarray,
+    classes: tuple,
+    labels: np.ndarray,
+) -> None:
+    """`describe` the finest `planes` within their margin, `add_level` them to `coarse`, and label each pixel.
+
+    `classes` has the votes, biases and names of `_decide`. The rows of `labels` are a multiple of `_STRIP`.
+    """
+    (height, width), (votes, biases, names) = labels.shape, classes
+    features = empty((len(planes) + SHAPES, _STRIP, width), np.float32)
+    sums = empty((len(coarse), _STRIP, width), np.float32)
+    for y in range(0, height, _STRIP):
+        _describe(planes, margin + y, margin, features)
+        _add_level(features, weights, coarse, y, sums)
+        _decide(sums, votes, biases, names, labels, y * width)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..._arguments import whole_number
 from ..._kernels.label.counts import count_labels
-from ..._kernels.learned.network import UNITS_AT_ONCE, add_level, decide
+from ..._kernels.learned.network import UNITS_AT_ONCE, add_level, label_finest
 from ..._pixels import Pixels
 from ..._threads import share_out
 from ..pyramid import GRID, HALO, LEVELS, Part, Projection, Pyramid, parts_of, plane_shape
@@ -68,10 +68,7 @@ class Learned(Rule, name="learned"):
             sums = pyramid.room(f"sums {level}", units, *features.shape[1:])
             add_level(features, self._weights[level], coarse, 0, sums)
         labels = np.empty((part.height, part.width), dtype)
-        strip = pyramid.room("sums 0", units, GRID, part.width)
-        for y, features in pyramid.strips(part):  # A strip stays in the cache.
-            add_level(features, self._weights[0], sums, y, strip)
-            decide(strip, votes, class_biases, self.classes, labels[y : y + GRID])
+        label_finest(*pyramid.finest(), self._weights[0], sums, (votes, class_biases, self.classes), labels)
         return labels
 
     def to_json(self) -> dict[str, Any]:
