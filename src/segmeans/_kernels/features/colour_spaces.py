@@ -28,7 +28,7 @@ from .chroma import chroma_of
 
 HSV, HSL, LAB, CIRCULAR, CHROMA = 1, 2, 4, 8, 16  # Flags; the hybrid space is HSL | LAB.
 _FARTHEST = 2.0**30  # Values are cut off here, so that their squares stay finite.
-_LANES = 32 if REGISTER_BITS == 512 else 16  # With more, the constants would not stay in registers.
+POINTS = 32 if REGISTER_BITS == 512 else 16  # In a vector. With more, the constants would leave registers.
 _ROUND = 1.5 * 2.0**23  # Adding this to a float32 leaves the nearest integer in its low bits.
 
 # s ** 0.8 is even(s²) + s * odd(s²) from 0.3 to 1, within 2.4e-6 of its value.
@@ -45,7 +45,7 @@ _COSINE = (-0.00176114338, 0.0500637748, -0.548302631, 0.999999728)
 
 @helper
 def _polynomial(x: Vector, coefficients: tuple) -> Vector:
-    value = splat(coefficients[0], np.float32, _LANES)
+    value = splat(coefficients[0], np.float32, POINTS)
     for power in range(1, len(coefficients)):
         value = fma(value, x, coefficients[power])
     return value
@@ -60,13 +60,13 @@ def _clip(x: Vector, low: float, high: float) -> Vector:
 @helper
 def _order(value: float) -> Vector:
     """A positive float's bits. Comparing those as integers leaves the multipliers free for arithmetic."""
-    return as_integers(splat(value, np.float32, _LANES))
+    return as_integers(splat(value, np.float32, POINTS))
 
 
 @helper
 def _load_colour(planes: np.ndarray, at: int, white: float) -> Vector:
     """Values clipped to run from 0 to `white`. NaN becomes one or the other."""
-    return view(minimum(maximum(as_integers(load(planes, at, _LANES)), 0), _order(white)), np.float32)
+    return view(minimum(maximum(as_integers(load(planes, at, POINTS)), 0), _order(white)), np.float32)
 
 
 @helper
@@ -148,7 +148,7 @@ def _lab_curve(t: Vector) -> Vector:
 def _to_light(planes: np.ndarray, start: int, stop: int, white: float, row: int) -> None:
     width = planes.shape[1]
     for channel in range(3):  # Short loops keep more points in flight than one long one.
-        for at in range(start, stop, _LANES):
+        for at in range(start, stop, POINTS):
             value = _load_colour(planes, channel * width + at, white)
             store(planes, (row + channel) * width + at, _linear_light(value, white))
 
@@ -175,31 +175,29 @@ def store_xyz(planes: np.ndarray, at: int, red: Vector, green: Vector, blue: Vec
 def _to_lab(planes: np.ndarray, start: int, stop: int, white: float, row: int) -> None:
     width = planes.shape[1]
     _to_light(planes, start, stop, white, row)
-    for at in range(row * width + start, row * width + stop, _LANES):
-        red, green = load(planes, at, _LANES), load(planes, width + at, _LANES)
-        store_xyz(planes, at, red, green, load(planes, 2 * width + at, _LANES))
-    lab_of_xyz(planes, start, stop, row)
+    for at in range(row * width + start, row * width + stop, POINTS):
+        red, green = load(planes, at, POINTS), load(planes, width + at, POINTS)
+        store_xyz(planes, at, red, green, load(planes, 2 * width + at, POINTS))
+    for at in range(row * width + start, row * width + stop, POINTS):
+        lab_of_xyz(planes, at)
 
 
 @helper
-def lab_of_xyz(planes: np.ndarray, start: int, stop: int, row: int) -> None:
-    """In place, convert the three rows of `store_xyz`, from `row` on, to Lab."""
+def lab_of_xyz(planes: np.ndarray, at: int) -> None:
+    """In place, convert a vector of the three rows of `store_xyz` to Lab."""
     width = planes.shape[1]
-    for first in range(row * width, (row + 3) * width, width):
-        for at in range(first + start, first + stop, _LANES):
-            store(planes, at, _lab_curve(load(planes, at, _LANES)))
-    for at in range(row * width + start, row * width + stop, _LANES):
-        x, y = load(planes, at, _LANES), load(planes, width + at, _LANES)
-        z = load(planes, 2 * width + at, _LANES)
-        store(planes, at, y * 116.0)
-        store(planes, width + at, (x - y) * 500.0)
-        store(planes, 2 * width + at, (y - z) * 200.0)
+    x = _lab_curve(load(planes, at, POINTS))
+    y = _lab_curve(load(planes, width + at, POINTS))
+    z = _lab_curve(load(planes, 2 * width + at, POINTS))
+    store(planes, at, y * 116.0)
+    store(planes, width + at, (x - y) * 500.0)
+    store(planes, 2 * width + at, (y - z) * 200.0)
 
 
 @helper
 def _to_hue(planes: np.ndarray, start: int, stop: int, white: float, space: int) -> None:
     width = planes.shape[1]
-    for at in range(start, stop, _LANES):
+    for at in range(start, stop, POINTS):
         red = _load_colour(planes, at, white)
         green = _load_colour(planes, width + at, white)
         blue = _load_colour(planes, 2 * width + at, white)
@@ -210,11 +208,11 @@ def _to_hue(planes: np.ndarray, start: int, stop: int, white: float, space: int)
         if space & CIRCULAR:
             square, radius = turn * turn, chroma * (1 / white)
             along, across = radius * _polynomial(square, _COSINE), radius * turn * _polynomial(square, _SINE)
-            sine = where(greenest, splat(0.75**0.5, planes, _LANES), -(0.75**0.5))
+            sine = where(greenest, splat(0.75**0.5, planes, POINTS), -(0.75**0.5))
             first = where(reddest, along, along * -0.5 - across * sine)
             second = where(reddest, across, along * sine - across * 0.5)
         else:
-            zero = splat(0, planes, _LANES)
+            zero = splat(0, planes, POINTS)
             sixths = turn + where(reddest, where(turn < 0, 6, zero), where(greenest, zero + 2, 4))
             room = high if space & HSV else minimum(high + low, (white - high) + (white - low))
             first, second = sixths * (1 / 6), chroma / maximum(room, 1e-37)
@@ -226,7 +224,7 @@ def _to_hue(planes: np.ndarray, start: int, stop: int, white: float, space: int)
 @helper
 def _to_chroma(planes: np.ndarray, start: int, stop: int, white: float) -> None:
     width = planes.shape[1]
-    for at in range(start, stop, _LANES):
+    for at in range(start, stop, POINTS):
         red = _load_colour(planes, at, white)
         green = _load_colour(planes, width + at, white)
         blue = _load_colour(planes, 2 * width + at, white)
@@ -265,6 +263,6 @@ def transform(
             _to_chroma(planes, start, stop, white)
         for row in range(scaling.shape[1]):
             mean, gain = scaling[0, row], scaling[1, row] * (-1 / np.log(2.0) if squash else 1.0)
-            for at in range(row * width + start, row * width + stop, _LANES):
-                value = (load(planes, at, _LANES) - mean) * gain
+            for at in range(row * width + start, row * width + stop, POINTS):
+                value = (load(planes, at, POINTS) - mean) * gain
                 store(planes, at, _logistic(value) if squash else _clip(value, -_FARTHEST, _FARTHEST))

@@ -6,58 +6,58 @@ are one small part at a time, which stays in the first-level cache while the pix
 
 import numpy as np
 
-from ..features.colour_spaces import lab_of_xyz, store_xyz
+from ..features.colour_spaces import POINTS, lab_of_xyz, store_xyz
 from ..pixels.planes import LANES, to_planes
 from ..runtime.arrays import zeros
 from ..runtime.compile import helper, kernel
-from ..runtime.vector import Vector, join, load, store, total, view
+from ..runtime.vector import Vector, join, load, store, total
 from .counts import count_labels
 from .nearest import TILE, label_tile, workspace
 
 _PART = 2 * TILE
+_LAG = 2 * POINTS
 _WIDTH = _PART + LANES + 16  # With padding, and so that the rows fall in different cache sets.
 
 
 @helper
-def _word(values: np.ndarray, pixel: int) -> np.uint64:
-    """Four bytes, from a pixel's first."""
-    return np.uint64(total(view(load(values, pixel * values.shape[1], 4), np.uint32)))
+def _light_of_two(light: np.ndarray, values: np.ndarray, at: int, step: int) -> Vector:
+    first, second = total(load(values, at, 1)), total(load(values, at + step, 1))
+    return join(load(light, first, 1), load(light, second, 1))
 
 
 @helper
-def _light_of(light: np.ndarray, words: tuple[np.uint64, ...], band: int) -> Vector:
-    """One band of four pixels."""
-    shift, byte = np.uint64(8 * band), np.uint64(255)
-    first = join(load(light, words[0] >> shift & byte, 1), load(light, words[1] >> shift & byte, 1))
-    second = join(load(light, words[2] >> shift & byte, 1), load(light, words[3] >> shift & byte, 1))
-    return join(first, second)
+def _light_of(light: np.ndarray, values: np.ndarray, at: int, step: int) -> Vector:
+    """Of eight bytes that lie `step` apart."""
+    a = _light_of_two(light, values, at, step)
+    b = _light_of_two(light, values, at + 2 * step, step)
+    c = _light_of_two(light, values, at + 4 * step, step)
+    d = _light_of_two(light, values, at + 6 * step, step)
+    return join(join(a, b), join(c, d))
 
 
 @helper
-def _bytes_to_xyz(
-    values: np.ndarray, start: int, size: int, bgr: bool, light: np.ndarray, planes: np.ndarray
+def _bytes_to_lab(
+    values: np.ndarray, step: int, start: int, size: int, bgr: bool, light: np.ndarray, planes: np.ndarray
 ) -> None:
-    """Fill the planes from `size` pixels. Up to four more pixels are read after those."""
-    for at in range(0, size, 4):
-        pixel = start + at
-        words = (
-            _word(values, pixel),
-            _word(values, pixel + 1),
-            _word(values, pixel + 2),
-            _word(values, pixel + 3),
-        )
-        first, green, last = (
-            _light_of(light, words, 0),
-            _light_of(light, words, 1),
-            _light_of(light, words, 2),
-        )
-        store_xyz(planes, at, last if bgr else first, green, first if bgr else last)
+    """Fill the planes from `size` pixels of `step` bytes. Up to `POINTS` more are read after those.
+
+    The arithmetic runs `_LAG` pixels behind the looking up, so that the processor does both at once.
+    """
+    for first in range(0, size + _LAG, POINTS):
+        if first < size:
+            for at in range(first, first + POINTS, 8):
+                byte = (start + at) * step
+                one, green = _light_of(light, values, byte, step), _light_of(light, values, byte + 1, step)
+                other = _light_of(light, values, byte + 2, step)
+                store_xyz(planes, at, other if bgr else one, green, one if bgr else other)
+        if first >= _LAG:
+            lab_of_xyz(planes, first - _LAG)
 
 
 @helper
 def _copy(values: np.ndarray, start: int, size: int, out: np.ndarray) -> None:
     for at in range(size):
-        store(out, at * out.shape[1], load(values, (start + at) * out.shape[1], 3))
+        store(out, at * out.shape[1], load(values, (start + at) * values.shape[1], 3))
 
 
 @kernel
@@ -86,14 +86,14 @@ def label_values(
         size = min(_PART, labels.size - part)
         if light is None:
             finite &= to_planes(values[part : part + size], bands, 1.0, planes)
+        elif part + size + POINTS > labels.size:
+            padded = zeros((size + POINTS, 3), values)
+            _copy(values, part, size, padded)
+            _bytes_to_lab(padded, 3, 0, size, bands[0] != 0, light, planes)
+        elif values.shape[1] == 3:  # A constant step is a tenth faster.
+            _bytes_to_lab(values, 3, part, size, bands[0] != 0, light, planes)
         else:
-            if part + size + 4 <= labels.size:
-                _bytes_to_xyz(values, part, size, bands[0] != 0, light, planes)
-            else:
-                padded = zeros((size + 4, values.shape[1]), values)
-                _copy(values, part, size, padded)
-                _bytes_to_xyz(padded, 0, size, bands[0] != 0, light, planes)
-            lab_of_xyz(planes, 0, size, 0)
+            _bytes_to_lab(values, values.shape[1], part, size, bands[0] != 0, light, planes)
         for at in range(0, size, TILE):
             error += label_tile(planes, at, keep, part + at, table, gaps, found, labels, limit)
     count_labels(labels, counts)
