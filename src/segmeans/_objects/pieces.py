@@ -54,7 +54,7 @@ class Pieces(NamedTuple):
 
     def renamed(self, names: np.ndarray) -> "Pieces":
         """With piece i as `names[i]`. Pieces given the same name become one."""
-        return Pieces(self.runs, names.astype(np.int32)[self.names], int(names.max(initial=-1)) + 1)
+        return Pieces(self.runs, names.astype(np.int32).take(self.names), int(names.max(initial=-1)) + 1)
 
     def only(self, kept: np.ndarray) -> "Pieces":
         """The pieces where `kept` is true, numbered in the same order."""

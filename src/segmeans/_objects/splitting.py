@@ -12,6 +12,7 @@ from .._kernels.objects.distances import (
     LANES,
     LENGTH,
     blur_spans,
+    claim_pages,
     distances_across_rows,
     distances_in_rows,
     lay_out,
@@ -30,7 +31,7 @@ _MARGIN = 0.25  # In a pixel's longest side, since thick slices leave larger ste
 _RIPPLE = 0.25  # The share of a peak's height that a ripple may have,
 _RIPPLE_MARGIN = 0.5  # and the pixels that it may have on top of that and the margin.
 _ROD_LENGTH = 6.0  # A chain of ripples is a rod if it is this many times as long as its highest peak is high.
-_SHEET = 1 << 16  # Cells in a sheet of small objects, which then stays in the second-level cache.
+_SHEET = 1 << 18  # Cells in a sheet of small objects. On smaller ones, threads wait for Python's lock.
 _STEP_NS = 0.7  # About the time of one step for one cell.
 _SWEPT_AT_ONCE = 1 << 24  # Cells, so that Ctrl-C is prompt.
 _THIN = 200  # While the average pixel's run is shorter than this, searching nearby is the faster way.
@@ -135,6 +136,8 @@ def _find_distances(
     """A sheet of each cell's distance from the outside, and a spare one that is zero outside too."""
     shape, steps, is_deep = grid.shape, grid.steps, grid.shares[0] > 0
     distances, spare = np.zeros(cells + LANES, np.float32), np.zeros(cells + LANES, np.float32)
+    for part, sheet in itertools.product(parts, (distances, spare)):
+        claim_pages(part, sheet)
     lengths = spans[:, LENGTH].astype(np.float64)
     thin = bool(np.square(lengths).sum() < _THIN * lengths.sum() and lengths.max(initial=0) < shape[2])
     if not thin and not is_deep and steps[1] == steps[2]:

@@ -40,6 +40,13 @@ def test_lay_out(mask):
     assert spans.tolist() == twin.lay_out(runs, frames)
 
 
+def test_claim_pages():
+    spans, sheet = np.zeros((2, 8), np.int32), np.ones(9000, np.float32)
+    spans[:, [distances.AT, distances.LENGTH]] = (10, 3), (5000, 2049)
+    distances.claim_pages(spans, sheet)
+    assert np.flatnonzero(sheet == 0).tolist() == [10, 5000, 6024, 7048]
+
+
 @given(MASKS.filter(lambda mask: mask[..., :9].any()), SPACINGS, st.booleans())
 def test_distances_and_their_blur(mask, spacing, thin):
     labels, grid, spans, (sheet, spare), cells = laid_out(mask, 3, spacing)

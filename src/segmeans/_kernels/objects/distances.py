@@ -28,6 +28,7 @@ from ..runtime.vector import (
 # The run's first cell and length; its z, y and x in the image; the box's steps along z and y; its number.
 AT, LENGTH, Z, Y, X, PLANE, ROW, RUN = range(8)
 LANES = 16
+_PAGE = 1024  # Cells in the smallest page of memory.
 
 
 @kernel
@@ -48,6 +49,17 @@ def lay_out(pieces: tuple, frames: np.ndarray, places: np.ndarray) -> np.ndarray
             span[Z], span[Y], span[X], span[PLANE], span[ROW], span[RUN] = z, y, starts[run], plane, step, run
             places[name] += 1
     return spans
+
+
+@kernel
+def claim_pages(spans: np.ndarray, sheet: np.ndarray) -> None:
+    """Write a zero to each page of a new sheet that the spans lie on.
+
+    A page that is read first is shared until it is written, and giving it up then stops every thread.
+    """
+    for span in spans:
+        for at in range(span[AT], span[AT] + span[LENGTH], _PAGE):
+            sheet[at] = 0
 
 
 @helper

@@ -140,14 +140,21 @@ def _list_neighbours(
     """
     run, end = np.uint64(runs[0]), np.uint64(runs[1])
     other, other_end, count = np.uint64(others[0]), np.uint64(others[1]), np.uint64(0)
+    if (run == end) | (other == other_end):
+        return count
+    stop, other_stop = stops[run], stops[other]
     while (run < end) & (other < other_end):
-        stop, other_stop = stops[run], stops[other]
+        # The next stops are loaded a step early, so that no step waits for them.
+        following = min(run + _ONE, end - _ONE)
+        next_stop, next_other_stop = stops[following], stops[min(other + _ONE, other_end - _ONE)]
         pairs[0, count], pairs[1, count] = run, other
         count += np.uint64((starts[other] < stop + reach) & (starts[run] < other_stop + reach))
         # Where four runs meet at a corner, the walk passes along only one of the two diagonals.
-        if starts[min(run + _ONE, end - _ONE)] == stop and other_stop == stop and reach:
+        if starts[following] == stop and other_stop == stop and reach:
             pairs[0, count], pairs[1, count], count = run + _ONE, other, count + _ONE
-        other, run = other + np.uint64(other_stop <= stop), run + np.uint64(other_stop > stop)
+        ends_first = stop < other_stop
+        run, other = run + np.uint64(ends_first), other + np.uint64(not ends_first)
+        stop, other_stop = (next_stop, other_stop) if ends_first else (stop, next_other_stop)
     return count
 
 
