@@ -5,8 +5,8 @@ import pytest
 
 from segmeans._foreground.network import USUAL_WIDTH, Votes
 from segmeans._foreground.strips import StoredPlanes
-from segmeans._foreground.survey import reach_verdict
 from segmeans._foreground.tiles import summarise
+from segmeans._foreground.verdict import reach_verdict
 from tests.foreground.scenes import noisy
 
 
@@ -20,11 +20,12 @@ def test_the_noise_of_a_very_wide_image_is_not_that_of_its_first_rows():
     assert noise(image) == pytest.approx(expected, rel=0.1)
 
 
-def votes(weight, width):
-    return Votes(weight, weight * np.log2(width / USUAL_WIDTH), np.zeros(1))
+def votes(weight, width, surest=1):
+    return Votes(weight, weight * np.log2(width / USUAL_WIDTH), np.zeros(1), surest)
 
 
-# Each size has (weight, width) for bright things, then for dark ones. No other size may be asked.
+# Each size has (weight, width) for bright things, then for dark ones, and perhaps its surest vote.
+# No other size may be asked.
 @pytest.mark.parametrize(
     ("polls", "options", "bright", "shrinks"),
     [
@@ -34,10 +35,23 @@ def votes(weight, width):
         ([[(90, 70), (9, 10)], [(9, 20), (1, 10)]], {}, True, 1),
         ([[(90, 40), (9, 10)], [(9, 28), (1, 10)]], {}, True, 1),
         ([[(90, 40), (9, 10)], [(9, 11), (1, 10)]], {}, True, 0),
-        ([[(90, 40), (9, 10)], [(2, 28), (1, 10)]], {}, True, 0),
+        ([[(90, 40), (9, 10)], [(9, 28, 0.5), (1, 10)]], {}, True, 0),
+        ([[(90, 10, 0.5), (9, 10)], [(9, 28), (1, 10)]], {}, True, 1),
+        ([[(90, 10, 0.5), (9, 10)], [(9, 28, 0.5), (1, 10)]], {}, True, 0),
         ([None, [(9, 90), (10, 90)]], {"size": 100}, False, 1),
     ],
-    ids=["sure", "close", "told", "wide", "grain", "not grain", "copy sees little", "size"],
+    ids=[
+        "sure",
+        "close",
+        "told",
+        "wide",
+        "grain",
+        "not grain",
+        "unsure copy",
+        "copy is sure",
+        "neither",
+        "size",
+    ],
 )
 def test_a_smaller_copy_settles_doubts(polls, options, bright, shrinks):
     def vote(shrinks, hint):

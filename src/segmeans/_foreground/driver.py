@@ -9,9 +9,11 @@ from .._pixels import Pixels, check_out, is_dask, read_pixels
 from .._rehearsal import Kind, StandIn, rehearse
 from .contrast import count_strong, is_strong
 from .drawn import drawn_value, ink_on_nothing, mark_value, two_values
-from .pieces import cut_plane, is_sure
-from .strips import ImagePlanes, check_sides, find_scale, in_memory, sorted_sample
+from .pieces import PIXELS, cut_plane, is_sure, mean_confidence
+from .strips import STRIP, ImagePlanes, check_sides, find_scale, in_memory, sorted_sample
 from .survey import survey
+
+_LARGEST_KEPT = 31 << 20  # Bytes. The allocator of glibc learns nothing from a block of over 32 MB.
 
 
 def foreground(
@@ -83,21 +85,30 @@ def _rehearsal(stand_in: StandIn) -> None:
     foreground(stand_in.image[:1, :1], **stand_in.reading)  # A flat image is searched for its range.
 
 
+def _keep_memory(planes: ImagePlanes) -> None:
+    """Free an untouched block of over half the memory that the call needs.
+
+    glibc then keeps twice that for the next frame. Asking the system for it again takes a third more time.
+    """
+    floats = planes.layers * planes.height * planes.width + 3 * STRIP
+    np.empty(min(4 * floats, _LARGEST_KEPT), np.uint8)
+
+
 def _fill(out: np.ndarray, pixels: Pixels, polarity: str, size: float | None, least: float) -> None:
     sample, total = sorted_sample(pixels), in_memory(pixels)
     if pixels.layout.alpha and (colour := ink_on_nothing(sample, total)) is not None:
         mark_value(pixels, colour, out)
         return
     planes = ImagePlanes(pixels, find_scale(sample, total))
+    _keep_memory(planes)
     surveyed = survey(planes, polarity, size)
     if values := two_values(sample, total):
         mark_value(pixels, drawn_value(values, surveyed.verdict.bright, least), out)
         return
     masks, whole = np.atleast_2d(out.view(np.uint8)), (slice(0, planes.height), slice(0, planes.width))
     for plane, index in enumerate(np.ndindex(masks.shape[:-2])):
-        pieces, confidence = cut_plane(planes, plane, surveyed.rules(plane), *whole)
-        sizes = pieces.sizes()
-        kept = is_sure(confidence, sizes, confidence.sum() / max(sizes.sum(), 1))
+        pieces, sums = cut_plane(planes, plane, surveyed.rules(plane), *whole)
+        kept = is_sure(sums, mean_confidence(sums))
         if least:
-            kept &= is_strong(count_strong(pieces, planes, plane, least), sizes)
+            kept &= is_strong(count_strong(pieces, planes, plane, least), sums[:, PIXELS])
         pieces.renamed(kept - 1).paint(masks[index].reshape(planes.height, planes.width))

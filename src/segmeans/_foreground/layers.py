@@ -52,12 +52,6 @@ class Layer(NamedTuple):
         return out
 
 
-def unpacked(grid: np.ndarray) -> np.ndarray:
-    """A packed grid as floats."""
-    shorts = grid.view(np.int16).reshape(*grid.shape, 2)
-    return np.moveaxis(shorts, -1, 1).reshape(-1, *grid.shape[1:]) / np.float32(VALUE_UNIT)
-
-
 @functools.cache
 def load_layers(bright: bool) -> dict[str, Layer]:
     """Without `bright`, the weights are changed so that the network sees the negative of what it is given."""

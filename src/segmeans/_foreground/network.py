@@ -18,20 +18,18 @@ from typing import NamedTuple
 import numpy as np
 
 from .._kernels.foreground.cutting import settle_rules
-from .._kernels.foreground.layers import GREATEST, PAD, enlarge, pack, pool
+from .._kernels.foreground.layers import GREATEST, PAD, VALUE_UNIT, enlarge, pack, pool, sum_maps
 from .._kernels.foreground.tiles import COUNT
-from .._threads import share_out
-from .layers import load_layers, unpacked
+from .._threads import over_slices, share_out
+from .layers import load_layers
 from .tiles import KEPT, Level, Tiles
 
 HINTS = 2  # The numbers in a `size_hint`.
 VOTE, WIDTH = 0, 1  # The maps of the layer that judges.
 USUAL_WIDTH = 16  # The network counts widths in doublings of this many pixels.
-_LEAST_HUE_RANGE = 14  # In units of the noise.
-_LEAN = 0.05  # As a share of the range of a frame.
 _WIDEST_HINT = 512  # It has seen no wider things.
 _DESCRIBED_ROWS = 48  # Rows of tiles whose features stay in the cache.
-_DESCRIBE_NS = 8.0  # About the time for one tile.
+_DESCRIBE_NS, _JUDGE_NS = 8.0, 150.0  # About the times for one tile.
 
 
 def size_hint(size: float | None) -> np.ndarray:
@@ -47,6 +45,7 @@ class Votes(NamedTuple):
     weight: float
     width: float
     context: np.ndarray  # What the things look like, in the network's own terms.
+    surest: float  # Not a sum, but the greatest weight of one tile.
 
 
 class View:
@@ -58,7 +57,8 @@ class View:
         self._seen: dict[int, np.ndarray] = {}
         for depth in range(1, len(tiles.levels)):
             self._seen[depth] = self._look(depth)
-        self._judged = [self._judge(bright) for bright in (True, False)]
+        cost = _JUDGE_NS * self._counts[3].size
+        self._judged = list(over_slices(lambda side, _: self._judge(bright=not side), 2, 1, cost))
 
     def _look(self, depth: int) -> np.ndarray:
         """A pair of grids, from the features of one level and what was seen at the next finer one."""
@@ -100,10 +100,11 @@ class View:
         if box is not None:
             counts = np.zeros_like(counts)
             counts[PAD:][box] = self._counts[3][PAD:][box]
-        verdicts = unpacked(load_layers(bright)["judge3"](judged, counts)).astype(np.float64)
-        weights = (counts > 0) / (1 + np.exp(-verdicts[VOTE])) ** 2  # The square of a probability.
-        context = np.einsum("ijk,jk->i", unpacked(judged), weights)
-        return Votes(float(weights.sum()), float((weights * verdicts[WIDTH]).sum()), context)
+        verdicts = load_layers(bright)["judge3"](judged, counts)
+        logits = verdicts.view(np.int16)[0, :, VOTE::2] / VALUE_UNIT
+        weights = (counts > 0) / (1 + np.exp(-logits)) ** 2  # The square of a probability.
+        width = sum_maps(verdicts, weights)[WIDTH]
+        return Votes(float(weights.sum()), float(width), sum_maps(judged, weights), float(weights.max()))
 
     def finish(self, bright: bool, context: np.ndarray) -> "LastLayers":
         """Run the second half down to the tiles of 8 pixels. This uses the view up."""
@@ -134,12 +135,7 @@ class LastLayers(NamedTuple):
         kept = features[KEPT]
         grid = layers["own0"].add_to(_enlarged(self.above, level, rows), _packed(features), kept)
         outputs = layers["rule0"](layers["down0"](grid, kept), kept)
-        # Hue is noisier than brightness. Where a frame holds only that noise, it must not make pinholes.
-        np.minimum(frames[1:, 1], 1 / (_LEAST_HUE_RANGE * self.tiles.noise), out=frames[1:, 1])
-        sign = 1.0 if self.bright else -1.0
-        # Thresholds lean towards the background, so that thin strokes do not break.
-        frames[0, 0] -= sign * _LEAN / (frames[0, 1] + (kept == 0))
-        return settle_rules(outputs, frames, sign), rows.start
+        return settle_rules(outputs, frames, 1.0 if self.bright else -1.0, self.tiles.noise), rows.start
 
 
 def _packed(features: np.ndarray) -> np.ndarray:

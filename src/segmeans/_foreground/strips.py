@@ -16,7 +16,7 @@ Result = TypeVar("Result")
 # ``total(job, add)`` is ``job(pixels)`` of a whole image. For a lazy one, it adds that up over the blocks.
 Total = Callable[[Callable[[Pixels], Any], Callable[[Any, Any], Any]], Any]
 
-_STRIP = 1 << 17  # Pixels that stay in the cache with their blur.
+STRIP = 1 << 18  # Pixels that stay in the cache with their blur.
 SAMPLE = 4096
 _TAIL = 512  # One in so many values at either end of the sample does not count towards its span.
 
@@ -45,7 +45,7 @@ class Planes:
 
     def strips_in(self, top: int, bottom: int) -> list[tuple[int, int]]:
         """The top and bottom of each strip in some rows. `top` is the first row of a tile."""
-        rows = max(_STRIP // (self._stride * TILE * self.layers), 2) * TILE
+        rows = max(STRIP // (self._stride * TILE * self.layers), 2) * TILE
         return [(first, min(first + rows, bottom)) for first in range(top, bottom, rows)]
 
     def by_strips(self, job: Callable[[int, int], Result]) -> list[Result]:
@@ -55,7 +55,7 @@ class Planes:
         def some(start: int, stop: int) -> list[Result]:
             return [job(*strip) for strip in strips[start:stop]]
 
-        return [each for part in share_out(some, len(strips), _STRIP, 64) for each in part]
+        return [each for part in share_out(some, len(strips), STRIP, 64) for each in part]
 
 
 class Scale(NamedTuple):

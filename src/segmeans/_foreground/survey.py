@@ -1,7 +1,6 @@
-"""What is settled once for the whole image: its polarity, how far it is shrunk, and its things' look."""
+"""Looking at an image and at its shrunk copies, and bringing the rules of a copy to the image's size."""
 
-import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -9,31 +8,16 @@ import numpy as np
 from .._kernels.foreground.cutting import OFFSET, SHARP, SOFT
 from .._kernels.foreground.layers import PAD
 from .._kernels.foreground.tiles import COUNT, GRAIN, TILE, VALUES
-from .network import USUAL_WIDTH, View, Votes, size_hint
+from .network import View, Votes
 from .strips import Planes
 from .tiles import Level, Tiles, summarise
+from .verdict import Verdict, reach_verdict, total_votes
 
 # Gives the rules for some rows of tiles, and the row at which they start.
 RulesOfRows = Callable[[int, int], tuple[np.ndarray, int]]
-# Gives the votes for bright and for dark things, of a copy that is shrunk so often, under a `size_hint`.
-Vote = Callable[[int, np.ndarray], tuple[Votes, Votes]]
 
-_WIDEST = 56  # The network does better on wider things than this if the image is shrunk first.
-_DOUBTFUL = 32  # Things that seem wider than this may be the grain of far wider ones.
-_SURE_ODDS = 3  # A polarity that has fewer times the other's votes is in doubt.
-_SMALLEST = 48  # Pixels along the longer side of a shrunk copy, at least.
-_NO_VOTES = 1e-12  # The weight of no votes, so that it can be divided by.
 _SHARP_SHARE = 0.25  # The rules of a copy look at the pixel itself this much, which keeps corners.
 _STEEPEST = 0.12  # The most that the image's noise may change a pixel's score by, under the rules of a copy.
-
-
-class Verdict(NamedTuple):
-    """What the network is told when it gives its rules, which are for the copy that is shrunk so often."""
-
-    shrinks: int
-    hint: np.ndarray
-    bright: bool
-    context: np.ndarray
 
 
 class Survey(NamedTuple):
@@ -119,56 +103,3 @@ def survey(planes: Planes, polarity: str, size: float | None) -> Survey:
 
     verdict = reach_verdict(vote, max(planes.height, planes.width), polarity, size)
     return Survey(sizes[: verdict.shrinks + 1], views[verdict.shrinks], verdict)
-
-
-def reach_verdict(vote: Vote, side: int, polarity: str, size: float | None) -> Verdict:
-    """Look at an image with this longer side, and at ever smaller copies while its things are too wide.
-
-    Where one size leaves doubt, the next smaller copy is asked too.
-    """
-    most, shrinks = _most_shrinks(side), 0
-    while size and size > _WIDEST and shrinks < most:
-        shrinks, size = shrinks + 1, size / TILE
-    hint = size_hint(size)
-    polls = {shrinks: vote(shrinks, hint)}
-
-    def odds() -> float:
-        """For bright things. Every size that has been looked at has a say."""
-        if polarity != "auto":
-            return math.inf if polarity == "bright" else 0.0
-        return math.prod(for_bright.weight / for_dark.weight for for_bright, for_dark in polls.values())
-
-    def winners(shrinks: int) -> Votes:
-        return polls[shrinks][odds() < 1]
-
-    while size is None and shrinks < most:
-        if _width(winners(shrinks)) <= _DOUBTFUL and not 1 / _SURE_ODDS < odds() < _SURE_ODDS:
-            break
-        polls[shrinks + 1] = vote(shrinks + 1, hint)
-        if not _too_wide(winners(shrinks), winners(shrinks + 1)):
-            break
-        shrinks += 1
-    votes = winners(shrinks)
-    return Verdict(shrinks, hint, odds() >= 1, votes.context / votes.weight)
-
-
-def _most_shrinks(side: int) -> int:
-    smaller = -(-side // TILE)
-    return 0 if smaller < _SMALLEST else 1 + _most_shrinks(smaller)
-
-
-def _width(votes: Votes) -> float:
-    return USUAL_WIDTH * 2 ** (votes.width / votes.weight)
-
-
-def _too_wide(votes: Votes, of_copy: Votes) -> bool:
-    """Whether the things are too wide. The copy has a say if it sees as large an area of them."""
-    width = _width(votes)
-    if _DOUBTFUL < width <= _WIDEST and of_copy.weight * TILE**2 >= votes.weight:
-        width = math.sqrt(width * _width(of_copy) * TILE)
-    return width > _WIDEST
-
-
-def total_votes(votes: Iterable[Votes]) -> Votes:
-    weights, widths, contexts = zip(*votes, strict=True)
-    return Votes(max(sum(weights), _NO_VOTES), sum(widths), np.sum(contexts, axis=0))

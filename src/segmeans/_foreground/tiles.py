@@ -1,5 +1,6 @@
 """The first pass: an image's tiles at every size, and what the network sees of them."""
 
+import functools
 from collections.abc import Callable
 from itertools import pairwise
 from typing import NamedTuple
@@ -22,6 +23,7 @@ from .._kernels.foreground.tiles import (
     merge_tiles,
     summarise_tiles,
 )
+from .._threads import share_out
 from .strips import Planes, StoredPlanes
 
 LEVELS = 5  # Tiles are 4, 8, 16, 32 and 64 pixels wide.
@@ -36,6 +38,7 @@ COLOUR = slice(BEYOND.stop, BEYOND.stop + FEATURES)
 NEGATIVE = np.ones(COLOUR.stop, np.float32)
 NEGATIVE[BRIGHTNESS][:ODD] = NEGATIVE[BEYOND][0] = -1
 
+_MERGE_NS = 4.0  # About the time to make one tile of four.
 _FLAT = 2.0**-15  # A tile is flat if its range is under this share of the image's span.
 _QUIET = 0.25  # The noise is measured at this quantile of the other tiles' ranges.
 _NOISE_TILES = 1 << 14  # About so many tiles are enough to measure it,
@@ -151,7 +154,8 @@ def _summarise_plane(planes: Planes, plane: int, levels: list[Level]) -> None:
     planes.by_strips(job)
     for finer, level in pairwise(levels):
         for fine, coarse in zip(finer.summary[plane], level.summary[plane], strict=True):
-            merge_tiles(fine, level.columns, coarse)
+            merge = functools.partial(merge_tiles, fine, level.columns, coarse)
+            share_out(merge, level.rows, _MERGE_NS * level.columns)
 
 
 def find_noise(in_a_row: int, rows: int, quiet_range: Callable[[int], tuple[int, float]]) -> float:

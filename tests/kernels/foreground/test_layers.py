@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from segmeans._foreground.layers import pack_weights, unpacked
+from segmeans._foreground.layers import pack_weights
 from segmeans._kernels.foreground.convolution import convolve, mix
-from segmeans._kernels.foreground.layers import GREATEST, enlarge, pack, pool
+from segmeans._kernels.foreground.layers import GREATEST, enlarge, pack, pool, sum_maps
 from tests.kernels.foreground.grids import SHAPES, grid, inside, packed, random
 from tests.reference.foreground import layers as plain
 
@@ -37,6 +37,13 @@ def test_weighted_sums(shape, weigh, side, adds, least):
     assert_array_equal(out, packed(expected.clip(least, GREATEST) * kept))
 
 
+def test_sum_maps(shape):
+    maps, weights = whole(4, *shape), random(*shape, seed=1)
+    assert_allclose(
+        sum_maps(packed(maps), grid(weights, np.float64)), (maps * weights).sum(axis=(1, 2)) / 256
+    )
+
+
 def test_pool(shape):
     maps = np.abs(whole(4, *shape))
     expected = packed(np.floor(plain.pool(maps, np.mean) + 0.5))
@@ -51,7 +58,9 @@ def test_enlarge(shape, top):
     expected = plain.enlarge(maps, 2)[:, top:, : 2 * shape[1] - top]
     out = packed(np.zeros_like(expected))
     enlarge(packed(maps), top, expected.shape[2], out)
-    assert_allclose(inside(256 * unpacked(out), expected.shape[2]), expected, atol=1)
+    shorts = inside(out, expected.shape[2]).view(np.int16)
+    assert_allclose(shorts[..., ::2], expected[::2], atol=1)
+    assert_allclose(shorts[..., 1::2], expected[1::2], atol=1)
 
 
 def test_both_rows_of_a_pair_are_convolved_alike(shape):

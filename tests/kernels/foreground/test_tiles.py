@@ -33,8 +33,12 @@ def described(summary, top=0):
 
 
 @pytest.mark.parametrize("shape", SHAPES)
-def test_summarise_tiles(shape):
+@pytest.mark.parametrize("gaps", [False, True])
+def test_summarise_tiles(shape, gaps):
     strip = strip_with_gaps(1, shape)
+    if not gaps:
+        inner = strip[:, 2 : 2 + shape[0], 16 : 16 + shape[1]]
+        inner[np.isnan(inner)] = 0
     expected = plain.summary(strip[0, 2:-2, 16:-16], blur_strip(strip)[0, 1:-1, 15:-15])
     assert_allclose(inside(summary_of(strip, shape[1]), expected.shape[2]), expected, atol=1e-5)
 
@@ -44,7 +48,8 @@ def test_merge_tiles(shape):
     maps = random(STATISTICS, *shape)
     expected = grid(np.concatenate([pool(maps[:HIGH], np.sum), pool(maps[HIGH:], np.max)]))
     coarse = np.zeros_like(expected)
-    merge_tiles(grid(maps), -(-shape[1] // 2), coarse)
+    for row in range(-(-shape[0] // 2)):
+        merge_tiles(grid(maps), -(-shape[1] // 2), coarse, row, row + 1)
     assert_allclose(coarse, expected, atol=1e-5)
 
 

@@ -11,14 +11,14 @@ from ..._dask.sums import one_each
 from ..._objects.lazy.scattered import Scattered
 from ..._objects.lazy.seams import all_rims, join_fragments, on_seams, some_runs, with_any
 from ..contrast import count_strong, is_strong, sum_background
-from ..pieces import CONNECTIVITY, cut_plane, is_sure
+from ..pieces import CONNECTIVITY, PIXELS, cut_plane, is_sure, mean_confidence
 from ..strips import ImagePlanes
 from ..tiles import Tiles, find_levels
 from .cuts import Cut, pack_cuts, unpack_cuts
 from .sizes import Size, own_planes
 from .survey import Rules
 
-_PIXELS, _CONFIDENCE, _STRONG = range(3)  # The columns of a table of sums over pieces.
+_STRONG = 2  # A table of sums over pieces has `count_strong` as a third column.
 
 
 class _Cutter(NamedTuple):
@@ -34,16 +34,16 @@ class _Cutter(NamedTuple):
         tiles = Tiles(find_levels(planes), self.rules.noise)
         for own, plane in enumerate(own_planes(place)):
             rules = self.rules.of_pixels(place, tiles, plane, above)
-            pieces, confidence = cut_plane(planes, plane, rules, *place.inside[1:])
+            pieces, sums = cut_plane(planes, plane, rules, *place.inside[1:])
             strong = np.zeros(pieces.total)
             if self.backgrounds is not None:
                 background = self.backgrounds[place.box[0].start + own]
                 strong = count_strong(pieces, planes.part(place.inside), own, self.least, background)
-            yield pieces, np.stack([pieces.sizes(), confidence, strong], axis=1)
+            yield pieces, np.column_stack([sums, strong])
 
     def keeps(self, sums: np.ndarray, usual: float) -> np.ndarray:
-        kept = is_sure(sums[:, _CONFIDENCE], sums[:, _PIXELS], usual)
-        return kept & is_strong(sums[:, _STRONG], sums[:, _PIXELS]) if self.least else kept
+        kept = is_sure(sums, usual)
+        return kept & is_strong(sums[:, _STRONG], sums[:, PIXELS]) if self.least else kept
 
 
 class _Seen(NamedTuple):
@@ -98,10 +98,10 @@ def _look(place: Place, cutter: _Cutter, cuts: np.ndarray) -> list[_Seen]:
 
 def _judge(cutter: _Cutter, plane: tuple[_Seen, ...]) -> tuple[float, list[np.ndarray]]:
     """A plane's mean confidence, and which fragments each of its blocks keeps."""
-    total = np.sum([seen.total for seen in plane], axis=0)
-    usual = total[_CONFIDENCE] / max(total[_PIXELS], 1)
+    totals = np.array([seen.total for seen in plane])
+    usual = mean_confidence(totals)
     owners = join_fragments(all_rims([seen.rim for seen in plane]), CONNECTIVITY)
-    sums = np.zeros((owners.max(initial=-1) + 1, len(total)))
+    sums = np.zeros((owners.max(initial=-1) + 1, totals.shape[1]))
     np.add.at(sums, owners, np.concatenate([seen.fragments for seen in plane]))
     ends = np.cumsum([len(seen.fragments) for seen in plane])
     return usual, np.split(cutter.keeps(sums, usual)[owners], ends[:-1])

@@ -10,17 +10,9 @@ from ..._kernels.foreground.layers import PAD
 from ..._kernels.foreground.tiles import TILE
 from ..network import View, Votes
 from ..strips import Planes
-from ..survey import (
-    RulesOfRows,
-    Verdict,
-    count_grain,
-    finer_rules,
-    reach_verdict,
-    rules_of_copy,
-    rules_of_pixels,
-    total_votes,
-)
+from ..survey import RulesOfRows, count_grain, finer_rules, rules_of_copy, rules_of_pixels
 from ..tiles import Level, Tiles, find_levels, find_noise, quiet_rank, tile_ranges
+from ..verdict import Verdict, reach_verdict, total_votes
 from .sizes import GRID, NETWORK, TILES, Size, own_planes, own_tiles, shrunk_chunks
 
 _MAPS = 4  # Of a grid of rules.

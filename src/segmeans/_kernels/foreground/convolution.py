@@ -9,7 +9,7 @@ import numpy as np
 
 from ..runtime.arrays import flattened, zeros
 from ..runtime.compile import helper, kernel
-from ..runtime.vector import Vector, dot_pairs, load, maximum, minimum, splat, store, view, where
+from ..runtime.vector import Vector, bits, dot_pairs, load, maximum, minimum, splat, store, view, where
 from .layers import GREATEST, PAD, paired, unpaired
 from .strips import LANES
 
@@ -70,6 +70,13 @@ def _store_group(
     _store_pair(out, to + size, sums[2], sums[3], adds, least, kept)
 
 
+@helper
+def _clear(out: np.ndarray, at: int) -> None:
+    """A vector of empty tiles needs no sums."""
+    for pair in range(len(out)):
+        store(out, pair * out.shape[1] * out.shape[2] + at, splat(0, np.int32, LANES))
+
+
 @kernel
 def mix(
     grid: np.ndarray,
@@ -89,6 +96,9 @@ def mix(
     for pair in range(pairs):
         offsets[pair] = pair * rows * stride
     for at in range((PAD + top) * stride, (PAD + bottom) * stride, LANES):
+        if not bits(load(counts, at, LANES) > 0):
+            _clear(out, at)
+            continue
         for group in range(groups):
             sums = _accumulate(_biases(bias, group), grid, at, offsets, flat, group * room * GROUP)
             _store_group(sums, adds, least, counts, out, group, at)
@@ -141,8 +151,13 @@ def convolve(
     for row in range(PAD + top, PAD + bottom, 2):
         _blend_rows(grid, row, blends)
         for x in range(0, stride, LANES):
+            at = row * stride + x
+            if not bits((load(counts, at, LANES) > 0) | (load(counts, at + stride, LANES) > 0)):
+                _clear(out, at)
+                _clear(out, at + stride)
+                continue
             for group in range(groups):
-                first, at = group * BLENDS * step, row * stride + x
+                first = group * BLENDS * step
                 a, b, c, d = _accumulate(_biases(bias, group), blends, x, offsets, flat, first)
                 e, f, g, h = _accumulate(
                     (zero, zero, zero, zero), blends, x + size, offsets, flat, first + step

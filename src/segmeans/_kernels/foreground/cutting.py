@@ -11,12 +11,15 @@ from ..runtime.arrays import empty, zeros
 from ..runtime.compile import helper, kernel
 from ..runtime.vector import Vector, cast, fma, interleave, iota, load, minimum, store, total, where
 from .layers import PAD, VALUE_UNIT, unpaired
-from .strips import HALO, LANES, MARGIN
+from .strips import HALO, LANES, MARGIN, blur_two_rows
 from .tiles import TILE
 
 OFFSET, SHARP, SOFT, HUE = 0, 1, 2, 3
 # What the network's outputs are multiplied by, so that useful ones are near 1.
 OFFSET_GAIN, SLOPE_GAIN = 4.0, 12.0
+LEAN = 0.05  # Thresholds lean to the background by this share of a frame's range, so thin strokes stay whole.
+# Hue is noisier than brightness. Where a frame holds only that noise, it must not make pinholes.
+LEAST_HUE_RANGE = 14  # In units of the noise.
 _SUREST = 8.0  # A higher score than this adds no confidence.
 SURE = 255  # The confidence of such a score.
 
@@ -28,7 +31,7 @@ def _two_outputs(outputs: np.ndarray, at: int) -> tuple[Vector, Vector]:
 
 
 @kernel
-def settle_rules(outputs: np.ndarray, frames: np.ndarray, sign: float) -> np.ndarray:
+def settle_rules(outputs: np.ndarray, frames: np.ndarray, sign: float, noise: float) -> np.ndarray:
     """The grid of rules for the network's packed outputs, which are relative to each tile's frame.
 
     `frames` has the grid of `describe_tiles` for each layer. `sign` is -1 if the network saw the negative.
@@ -38,12 +41,15 @@ def settle_rules(outputs: np.ndarray, frames: np.ndarray, sign: float) -> np.nda
     for at in range(0, size, LANES):
         offset, sharp = _two_outputs(outputs, at)
         soft, hue = _two_outputs(outputs, size + at)
-        gain = load(frames, size + at, LANES) * (sign * SLOPE_GAIN)
+        per_range = load(frames, size + at, LANES)
         # With all outputs 0, the rule is that the blur exceeds the mean of the frame.
-        sharp, soft = sharp * gain, (soft + 1) * gain
-        offset = offset * OFFSET_GAIN - (sharp + soft) * load(frames, at, LANES)
+        sharp, soft = sharp * SLOPE_GAIN, (soft + 1) * SLOPE_GAIN
+        offset = offset * OFFSET_GAIN + where(per_range > 0, (sharp + soft) * LEAN, 0)
+        sharp, soft = sharp * per_range * sign, soft * per_range * sign
+        offset = offset - (sharp + soft) * load(frames, at, LANES)
         if frames.shape[0] > 1:
-            hue = hue * load(frames, 3 * size + at, LANES) * SLOPE_GAIN
+            per_range = minimum(load(frames, 3 * size + at, LANES), 1 / (LEAST_HUE_RANGE * noise))
+            hue = hue * per_range * SLOPE_GAIN
             offset = offset - hue * load(frames, 2 * size + at, LANES)
         store(rules, at, offset)
         store(rules, SHARP * size + at, sharp)
@@ -68,23 +74,31 @@ def _stretch_row(rules: np.ndarray, row: int, maps: int, out: np.ndarray, slot: 
 
 
 @helper
-def _between(rows: np.ndarray, upper: int, lower: int, share: float) -> Vector:
-    above = load(rows, upper, LANES)
-    return fma(load(rows, lower, LANES) - above, share, above)
+def _two_rows(stretched: np.ndarray, upper: int, lower: int, share: float) -> tuple[Vector, Vector]:
+    """One map of the rules for two rows of pixels. The first is `share` of the way from upper to lower."""
+    above = load(stretched, upper, LANES)
+    rise = load(stretched, lower, LANES) - above
+    return fma(rise, share, above), fma(rise, share + np.float32(1 / TILE), above)
+
+
+@helper
+def _store_confidence(confidence: np.ndarray, at: int, score: Vector) -> None:
+    sure = minimum(fma(score, SURE / _SUREST, 1), SURE)
+    store(confidence, at, cast(where(score > 0, sure, 0), np.int32))
 
 
 @kernel
-def cut(strip: np.ndarray, blurred: np.ndarray, rules: np.ndarray, top: int, rows: int) -> np.ndarray:
-    """The confidence of each pixel in the first `rows` of a strip: 0 for background, and up to `SURE`.
+def cut(strip: np.ndarray, rules: np.ndarray, top: int) -> np.ndarray:
+    """The confidence of each pixel of a strip: 0 for background, and up to `SURE`.
 
-    The strip starts at row `top` of the rules. The result is uint8, as wide as the strip without its margins.
+    The strip starts at row `top` of the rules. The result is uint8, without the strip's halo and margins.
     """
     layers, height, stride = strip.shape
-    width, maps = stride - 2 * MARGIN, HUE + layers - 1
+    rows, width, maps = height - 2 * HALO, stride - 2 * MARGIN, HUE + layers - 1
     span = (width + 31) // 32 * 32
     stretched, confidence = empty((2, 4, span), np.float32), empty((rows, width), np.uint8)
     _stretch_row(rules, top - 1, maps, stretched, 0)
-    for y in range(rows):
+    for y in range(0, rows, 2):
         below, part = divmod(y + TILE // 2, TILE)
         if y == 0 or part == 0:
             _stretch_row(rules, top + below, maps, stretched, (below + 1) % 2)
@@ -92,16 +106,21 @@ def cut(strip: np.ndarray, blurred: np.ndarray, rules: np.ndarray, top: int, row
         share = np.float32((part + 0.5) / TILE)
         for x in range(0, width, LANES):
             at, a, b = (HALO + y) * stride + MARGIN + x, upper + x, lower + x
-            score = _between(stretched, a, b, share)
-            sharp = _between(stretched, a + SHARP * span, b + SHARP * span, share)
-            soft = _between(stretched, a + SOFT * span, b + SOFT * span, share)
-            score = fma(load(strip, at, LANES), sharp, fma(load(blurred, at, LANES), soft, score))
+            blurs = blur_two_rows(strip, at)
+            one, two = _two_rows(stretched, a, b, share)
+            softs = _two_rows(stretched, a + SOFT * span, b + SOFT * span, share)
+            one, two = fma(blurs[0], softs[0], one), fma(blurs[1], softs[1], two)
+            sharps = _two_rows(stretched, a + SHARP * span, b + SHARP * span, share)
+            one = fma(load(strip, at, LANES), sharps[0], one)
+            two = fma(load(strip, at + stride, LANES), sharps[1], two)
             if layers > 1:
-                hue = _between(stretched, a + HUE * span, b + HUE * span, share)
-                colour = load(strip, at + height * stride, LANES) + load(blurred, at + height * stride, LANES)
-                score = fma(colour * 0.5, hue, score)
-            sure = minimum(fma(score, SURE / _SUREST, 1), SURE)
-            store(confidence, y * width + x, cast(where(score > 0, sure, 0), np.int32))
+                at += height * stride
+                blurs = blur_two_rows(strip, at)
+                hues = _two_rows(stretched, a + HUE * span, b + HUE * span, share)
+                one = fma((load(strip, at, LANES) + blurs[0]) * 0.5, hues[0], one)
+                two = fma((load(strip, at + stride, LANES) + blurs[1]) * 0.5, hues[1], two)
+            _store_confidence(confidence, y * width + x, one)
+            _store_confidence(confidence, (y + 1) * width + x, two)
     return confidence
 
 
@@ -116,4 +135,16 @@ def sum_runs(confidence: np.ndarray, firsts: np.ndarray, starts: np.ndarray, sto
                 at = min(first, last)
                 inside = (iota(LANES) >= first - at) & (iota(LANES) < stop - at)
                 sums[run] += total(where(inside, cast(load(confidence, at, LANES), np.int32), 0))
+    return sums
+
+
+@kernel
+def sum_pieces(pieces: tuple, values: np.ndarray, count: int) -> np.ndarray:
+    """A row for each of `count` pieces: its pixels, and the sum of the `values` of its runs."""
+    _, starts, stops, names, _ = pieces
+    sums = zeros((count, 2), np.float64)
+    for run in range(np.uint64(names.size)):
+        name = np.uint64(names[run])
+        sums[name, 0] += stops[run] - starts[run]
+        sums[name, 1] += values[run]
     return sums

@@ -10,10 +10,12 @@ fast as floats, need half the memory, and give the same sums on every processor.
 
 import numpy as np
 
+from ..runtime.arrays import empty
 from ..runtime.compile import helper, kernel
 from ..runtime.vector import (
     Vector,
     as_integers,
+    cast,
     every,
     fma,
     interleave,
@@ -22,6 +24,7 @@ from ..runtime.vector import (
     minimum,
     splat,
     store,
+    total,
     view,
 )
 
@@ -61,6 +64,20 @@ def pack(grid: np.ndarray, packed: np.ndarray) -> None:
             if 2 * pair + 1 < maps:
                 second = load(grid, first + size + at, 16)
             store(packed, pair * size + at, paired(_rounded(load(grid, first + at, 16)), _rounded(second)))
+
+
+@kernel
+def sum_maps(packed: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The sum of each map of a packed grid, with a float64 weight for each tile."""
+    sums = empty(2 * len(packed), np.float64)
+    for pair in range(len(packed)):
+        firsts = seconds = splat(0, np.float64, 8)
+        for at in range(0, weights.size, 8):
+            first, second = unpaired(load(packed, pair * weights.size + at, 8))
+            firsts = fma(cast(first, np.float64), load(weights, at, 8), firsts)
+            seconds = fma(cast(second, np.float64), load(weights, at, 8), seconds)
+        sums[2 * pair], sums[2 * pair + 1] = total(firsts) / VALUE_UNIT, total(seconds) / VALUE_UNIT
+    return sums
 
 
 @kernel

@@ -118,6 +118,18 @@ def _blur_of_kept(strip: np.ndarray, at: int) -> Vector:
     return sums / maximum(weights, 1)
 
 
+@helper
+def blur_two_rows(strip: np.ndarray, at: int) -> tuple[Vector, Vector]:
+    """The blur of a vector of pixels, and of the one below it. They share half of their sums."""
+    stride = strip.shape[2]
+    upper, lower = _blur_across(strip, at), _blur_across(strip, at + stride)
+    one = (fma(upper, 2, lower) + _blur_across(strip, at - stride)) * (1 / 16)
+    two = (fma(lower, 2, upper) + _blur_across(strip, at + 2 * stride)) * (1 / 16)
+    if bits(one + two != one + two):
+        one, two = _blur_of_kept(strip, at), _blur_of_kept(strip, at + stride)
+    return one, two
+
+
 @kernel
 def blur_strip(strip: np.ndarray) -> np.ndarray:
     """The strip blurred by (1, 2, 1) both ways. NaN has no weight, and with no other neighbour gives 0.
@@ -127,14 +139,10 @@ def blur_strip(strip: np.ndarray) -> np.ndarray:
     layers, rows, stride = strip.shape
     blurred = empty((layers, rows, stride), np.float32)
     for layer in range(layers):
-        for row in range(1, rows - 1, 2):  # Two rows share half of their sums.
+        for row in range(1, rows - 1, 2):
             first = (layer * rows + row) * stride
             for at in range(first + MARGIN // 2, first + stride - MARGIN, LANES):
-                upper, lower = _blur_across(strip, at), _blur_across(strip, at + stride)
-                one = (fma(upper, 2, lower) + _blur_across(strip, at - stride)) * (1 / 16)
-                two = (fma(lower, 2, upper) + _blur_across(strip, at + 2 * stride)) * (1 / 16)
-                if bits(one + two != one + two):
-                    one, two = _blur_of_kept(strip, at), _blur_of_kept(strip, at + stride)
+                one, two = blur_two_rows(strip, at)
                 store(blurred, at, one)
                 store(blurred, at + stride, two)
     return blurred

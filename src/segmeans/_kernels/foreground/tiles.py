@@ -10,8 +10,10 @@ from ..runtime.vector import (
     Vector,
     absolute,
     as_integers,
+    bits,
     cast,
     every,
+    iota,
     load,
     maximum,
     minimum,
@@ -61,6 +63,29 @@ def _turn(a: Vector, b: Vector, c: Vector, d: Vector) -> Vector:
     return extremes + extremes - ((a + b) + (c + d))
 
 
+@helper
+def _sum_columns(strip: np.ndarray, blurred: np.ndarray, first: int, gaps: bool) -> tuple:
+    """The `STATISTICS` of columns that are a tile high. Without `gaps`, no pixel is left out."""
+    stride = strip.shape[1]
+    count = values = grain = slope = turn = splat(0, np.float32, LANES)
+    high = deep = splat(NOTHING, np.float32, LANES)
+    for row in range(TILE):
+        at = first + row * stride
+        pixels, blur = load(strip, at, LANES), load(blurred, at, LANES)
+        right, below = load(blurred, at + 1, LANES), load(blurred, at + stride, LANES)
+        across = absolute(right - load(blurred, at - 1, LANES))
+        down = absolute(below - load(blurred, at - stride, LANES))
+        kept = pixels == pixels if gaps else iota(LANES) >= 0
+        count = where(kept, count + 1, count)
+        values = values + where(kept, pixels, 0)
+        grain = grain + where(kept, absolute(pixels - blur), 0)
+        slope = slope + where(kept, across + down, 0)
+        turn = turn + where(kept, _turn(blur, right, below, load(blurred, at + stride + 1, LANES)), 0)
+        high = maximum(where(kept, blur, NOTHING), high)
+        deep = maximum(where(kept, 0 - blur, NOTHING), deep)
+    return count, values, grain, slope, turn, high, deep
+
+
 @kernel
 def summarise_tiles(strip: np.ndarray, blurred: np.ndarray, top: int, summary: np.ndarray) -> None:
     """Write the tiles of one layer of a strip, (rows, stride), to the rows of `summary` from `top` on."""
@@ -68,22 +93,11 @@ def summarise_tiles(strip: np.ndarray, blurred: np.ndarray, top: int, summary: n
     size = summary.shape[1] * summary.shape[2]
     for y in range((rows - 2 * HALO) // TILE):
         for x in range(0, stride - 2 * MARGIN, LANES):
-            count = values = grain = slope = turn = splat(0, np.float32, LANES)
-            high = deep = splat(NOTHING, np.float32, LANES)
-            for row in range(TILE):
-                at = (HALO + y * TILE + row) * stride + MARGIN + x
-                pixels, blur = load(strip, at, LANES), load(blurred, at, LANES)
-                right, below = load(blurred, at + 1, LANES), load(blurred, at + stride, LANES)
-                across = absolute(right - load(blurred, at - 1, LANES))
-                down = absolute(below - load(blurred, at - stride, LANES))
-                kept = pixels == pixels
-                count = where(kept, count + 1, count)
-                values = values + where(kept, pixels, 0)
-                grain = grain + where(kept, absolute(pixels - blur), 0)
-                slope = slope + where(kept, across + down, 0)
-                turn = turn + where(kept, _turn(blur, right, below, load(blurred, at + stride + 1, LANES)), 0)
-                high = maximum(where(kept, blur, NOTHING), high)
-                deep = maximum(where(kept, 0 - blur, NOTHING), deep)
+            first = (HALO + y * TILE) * stride + MARGIN + x
+            columns = _sum_columns(strip, blurred, first, False)
+            if bits(columns[VALUES] != columns[VALUES]):
+                columns = _sum_columns(strip, blurred, first, True)
+            count, values, grain, slope, turn, high, deep = columns
             to = (PAD + top + y) * summary.shape[2] + x // TILE
             store(summary, COUNT * size + to, _sum_tiles(count))
             store(summary, VALUES * size + to, _sum_tiles(values))
@@ -95,11 +109,14 @@ def summarise_tiles(strip: np.ndarray, blurred: np.ndarray, top: int, summary: n
 
 
 @kernel
-def merge_tiles(fine: np.ndarray, columns: int, coarse: np.ndarray) -> None:
-    """Summarise each four tiles of `fine` as one of `coarse`, which has `columns` a row."""
+def merge_tiles(fine: np.ndarray, columns: int, coarse: np.ndarray, top: int, bottom: int) -> None:
+    """Summarise each four tiles of `fine` as one of `coarse`, from its row `top` to `bottom`.
+
+    A row of `coarse` has `columns`.
+    """
     _, rows, stride = fine.shape
     for each in range(STATISTICS):
-        for y in range(coarse.shape[1] - 2 * PAD):
+        for y in range(top, bottom):
             source = (each * rows + PAD + 2 * y) * stride
             to = (each * coarse.shape[1] + PAD + y) * coarse.shape[2]
             for x in range(0, columns, 8):
