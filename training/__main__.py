@@ -1,6 +1,10 @@
 """Train the network of `foreground` and write its weights into the package."""
 
 import argparse
+import collections
+import copy
+import itertools
+import operator
 import sys
 import time
 from collections.abc import Iterator
@@ -11,22 +15,25 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 import torch
+from torch import Tensor
 
 from segmeans._foreground.layers import WEIGHTS
 
 from . import scenes
-from .examples import BATCH, Batch, batches
-from .loss import judge_loss, mask_loss, scores
+from .examples import BATCH, Batch, Shares, batches, with_contests
+from .loss import drift, judge_loss, mask_loss, scores
 from .network import Network
+
+Losses = dict[str, Tensor]
 
 
 class Round(NamedTuple):
     """A stretch of training, in which the learning rate falls evenly to nothing."""
 
-    kinds: dict  # The share of each kind of scene.
+    kinds: Shares
     steps: int
     first_rate: float
-    say: float = 0  # The share of the weights that it ends with in those that are shipped.
+    say: float = 0  # The share of the weights that it ends with in a mean.
 
 
 # Each round leans towards its own scenes, and their mean keeps much of what each has learnt.
@@ -36,20 +43,47 @@ _ROUNDS = [
     Round(scenes.FINISHING, 11_000, 0.0003),
     Round(scenes.LAST, 3_500, 0.00015, say=0.72),
 ]
+# This starts from that mean, which has the rest of the say in the weights that are shipped.
+_MENDING = Round(scenes.MENDED, 2_000, 0.0002, say=0.85)
 _WARMING = 200  # The rate rises from nothing over so many steps.
 _REPORT = 2000  # Steps between lines of progress.
 
 
-def _made_ahead(source: Iterator[Batch], count: int) -> Iterator[Batch]:
-    """The first batches, each made by another thread while the network learns from an earlier one."""
+def _made_ahead(source: Iterator[Batch]) -> Iterator[Batch]:
+    """The batches, each made by another thread while the network learns from an earlier one."""
     with ThreadPoolExecutor(1) as thread:
         waiting = [thread.submit(next, source) for _ in range(4)]
-        for _ in range(count):
+        while True:
             waiting.append(thread.submit(next, source))
             yield waiting.pop(0).result()
 
 
-def _train(network: Network, source: Iterator[Batch], plan: Round) -> None:
+def _answer(network: Network, batch: Batch, flipped: Tensor, step: int) -> tuple[Tensor, ...]:
+    return network(batch.features, batch.hint, flipped, endless=step % 2 == 0)
+
+
+def _flips(batch: Batch) -> Tensor:
+    return batch.either_way & (torch.rand(BATCH) < 0.5)
+
+
+def _learning(network: Network, source: Iterator[Batch]) -> Iterator[Losses]:
+    """The losses of each step, against the truth."""
+    for step, batch in enumerate(_made_ahead(source), 1):
+        flipped = _flips(batch)
+        rules, votes, widths = _answer(network, batch, flipped, step)
+        mask = mask_loss(scores(rules, batch, flipped), batch.truth)
+        yield {"mask": mask, "judge": judge_loss(votes, widths, batch)}
+
+
+def _keeping(network: Network, source: Iterator[Batch]) -> Iterator[Losses]:
+    """Likewise, against what the network answered before the first step."""
+    earlier = copy.deepcopy(network).requires_grad_(False)
+    for step, batch in enumerate(_made_ahead(source), 1):
+        flipped = _flips(batch)
+        yield {"drift": drift(_answer(network, batch, flipped, step), _answer(earlier, batch, flipped, step))}
+
+
+def _train(network: Network, losses: Iterator[Losses], plan: Round) -> None:
     matrices = [layer.weight for layer in network.values() if min(layer.weight.shape) > 4]
     others = [each for each in network.parameters() if all(each is not matrix for matrix in matrices)]
     optimisers = [
@@ -61,31 +95,34 @@ def _train(network: Network, source: Iterator[Batch], plan: Round) -> None:
         return plan.first_rate * min((step + 1) / _WARMING, 1 - step / plan.steps)
 
     schedules = [torch.optim.lr_scheduler.LambdaLR(each, rate) for each in optimisers]
-    started, losses = time.monotonic(), []
-    for step, batch in enumerate(_made_ahead(source, plan.steps), 1):
-        flipped = batch.either_way & (torch.rand(BATCH) < 0.5)
-        rules, votes, widths = network(batch.features, batch.hint, flipped, step % 2 == 0)
-        parts = mask_loss(scores(rules, batch, flipped), batch.truth), judge_loss(votes, widths, batch)
+    started, totals = time.monotonic(), collections.defaultdict[str, float](float)
+    for step, parts in enumerate(itertools.islice(losses, plan.steps), 1):
         network.zero_grad()
-        sum(parts).backward()
+        sum(parts.values()).backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0, error_if_nonfinite=True)
         for optimiser, schedule in zip(optimisers, schedules, strict=True):
             optimiser.step()
             schedule.step()
-        losses.append([part.item() for part in parts])
+        for name, part in parts.items():
+            totals[name] += part.item()
         if step % _REPORT == 0:
-            mask, judge = np.mean(losses[-_REPORT:], axis=0)
-            seconds = time.monotonic() - started
-            print(
-                f"Step {step} of {plan.steps}: mask {mask:.4f}, judge {judge:.4f}, {seconds:.0f} s",
-                flush=True,
-            )
+            means = ", ".join(f"{name} {total / _REPORT:.4f}" for name, total in totals.items())
+            print(f"Step {step} of {plan.steps}: {means}, {time.monotonic() - started:.0f} s", flush=True)
+            totals.clear()
 
 
-def _mean_of_rounds(files: list[Path]) -> dict[str, np.ndarray]:
-    rounds, says = [dict(np.load(file)) for file in files], [plan.say for plan in _ROUNDS]
+def _mean(files: list[Path], says: list[float]) -> dict[str, np.ndarray]:
+    rounds = [dict(np.load(file)) for file in files]
     means = {name: np.average([each[name] for each in rounds], 0, says) for name in rounds[0]}
     return {name: mean.astype(np.float16) for name, mean in means.items()}
+
+
+def _mend(network: Network, data: Path, seed: int) -> None:
+    """Learn some more kinds of scene, and keep the answers to all the others."""
+    torch.manual_seed(seed)
+    new = _learning(network, batches(_MENDING.kinds, seed))
+    old = _keeping(network, batches(with_contests(data, _ROUNDS[-1].kinds), seed + 1))
+    _train(network, map(operator.or_, new, old), _MENDING)
 
 
 def main() -> None:
@@ -107,9 +144,15 @@ def main() -> None:
             torch.manual_seed(number)
             network.load(files[number - 1])
         plan = _ROUNDS[number]
-        _train(network, batches(options.data, plan.kinds, number), plan)
+        source = batches(with_contests(options.data, plan.kinds), number)
+        _train(network, _learning(network, source), plan)
         np.savez(files[number], **network.arrays())
-    np.savez(WEIGHTS, **_mean_of_rounds(files))
+    mean, mended = options.rounds / "mean.npz", options.rounds / "mended.npz"
+    np.savez(mean, **_mean(files, [plan.say for plan in _ROUNDS]))
+    network.load(mean)
+    _mend(network, options.data, seed=len(_ROUNDS))
+    np.savez(mended, **network.arrays())
+    np.savez(WEIGHTS, **_mean([mean, mended], [1 - _MENDING.say, _MENDING.say]))
 
 
 if __name__ == "__main__":

@@ -21,6 +21,8 @@ from .chance import SIDE, Chance
 from .contests import Contest
 from .scenes.scene import LEFT_OUT, THING, Scene
 
+Shares = dict[Callable[[Chance], Scene], float]  # Of each kind of scene.
+
 BATCH = 8
 _PAGES, _NUCLEI = 0.178, 0.309  # Pictures from each contest, for each one of our own scenes.
 _POOL = 3000  # Pictures at hand. Each batch replaces the oldest, so each is seen about `BATCH` times.
@@ -40,12 +42,15 @@ class Batch(NamedTuple):
     lines: torch.Tensor  # The rows, and also the columns, of the pixels that are scored.
 
 
-def batches(data: Path, kinds: dict[Callable[[Chance], Scene], float], seed: int) -> Iterator[Batch]:
-    """`kinds` gives the share of each kind of scene. The two contests have a third between them."""
-    chance = Chance(seed)
+def with_contests(data: Path, kinds: Shares) -> Shares:
+    """The two contests have a third of the pictures between them."""
     pages, nuclei = Contest(data / "pages", (0.55, 1.5)), Contest(data / "nuclei", (0.6, 2.6))
     total = sum(kinds.values())
-    shares = {**kinds, pages: _PAGES * total, nuclei: _NUCLEI * total}
+    return {**kinds, pages: _PAGES * total, nuclei: _NUCLEI * total}
+
+
+def batches(shares: Shares, seed: int) -> Iterator[Batch]:
+    chance = Chance(seed)
     pictures = (reframed(chance, photograph(chance, chance.pick(shares)(chance))) for _ in itertools.count())
     pool = collections.deque(itertools.islice(pictures, _POOL // 10), _POOL)
     for picture in pictures:

@@ -16,6 +16,7 @@ from .network import bilinear
 from .scenes.scene import EITHER, GAP, THING
 
 _GAP_WEIGHT = 2.0  # Beyond that of other pixels.
+_DRIFT_WEIGHTS = 30, 1, 1  # Of the rules, the votes and the widths.
 _FEW = 30  # Scored pixels that count as next to none, so that an empty picture has a Dice too.
 
 
@@ -60,3 +61,9 @@ def judge_loss(votes: Tensor, widths: Tensor, batch: Batch) -> Tensor:
     errors = functional.smooth_l1_loss(widths, doublings.expand_as(widths), reduction="none")
     size = ((errors * counted).sum((1, 2)) / counted.sum((1, 2)).clamp(min=1)).mean()
     return 0.25 * each_tile + 0.3 * polarity + 0.1 * size
+
+
+def drift(answers: tuple[Tensor, ...], earlier: tuple[Tensor, ...]) -> Tensor:
+    """How far the rules, votes and widths have moved from those of an earlier network."""
+    moves = (functional.mse_loss(new, old) for new, old in zip(answers, earlier, strict=True))
+    return sum(weight * move for weight, move in zip(_DRIFT_WEIGHTS, moves, strict=True))

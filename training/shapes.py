@@ -9,7 +9,7 @@ import numpy as np
 from .chance import SIDE, Chance, X, Y
 
 _SHIFT = 3  # OpenCV takes fractions of a pixel in so many bits.
-_LETTERS = list("abcdefghijklmnopqrstuvwxyzeetaoinAEHMOTW0148.,       ")
+LETTERS = list("abcdefghijklmnopqrstuvwxyzeetaoinAEHMOTW0148.,       ")
 
 
 class Shapes(NamedTuple):
@@ -230,7 +230,7 @@ def writing(chance: Chance) -> Shapes:
         line, left = np.zeros((SIDE, SIDE), np.uint8), int(chance.between(-20, 40))
         count = int(chance.pick([0.4, 1, 1, 1]) * 2 * SIDE / height)
         if kind == "print":
-            text = "".join(chance.rng.choice(_LETTERS, count))
+            text = "".join(chance.rng.choice(LETTERS, count))
             cv2.putText(line, text, (left, row), chance.pick([0, 2, 3, 7]), height / 28, 255, stroke)
         elif kind == "scribble":
             along = np.linspace(0, count * height / 2, count * 12)

@@ -119,6 +119,19 @@ def test_colonies_in_a_dish(noise):
     assert count(sm.foreground(noisy(ndimage.gaussian_filter(image * 1.0, 1), noise).round())) == 32
 
 
+@pytest.mark.parametrize("level", [60, 240])
+def test_a_few_parts_on_a_belt(level):
+    rng, right = np.random.default_rng(level), []
+    y, x = np.mgrid[:480, :640]
+    for _ in range(10):
+        image = np.where(np.abs(y - 240) < rng.uniform(110, 200), 160, 40)
+        places = rng.uniform((180, 60), (300, 580), (2, 2))
+        parts = np.any([np.hypot(y - row, x - column) < 12 for row, column in places], axis=0)
+        image[parts] = level
+        right.append(dice(sm.foreground(noisy(image, 3)), parts) > 0.9)
+    assert np.mean(right) >= 0.9
+
+
 @pytest.mark.parametrize("name", ["worms", "emps", "monuseg"])
 def test_the_things_are_found_rather_than_the_gaps(data, name):
     right = []

@@ -3,7 +3,7 @@
 Things are always brighter than their surroundings here. The trainer shows the network the negative too.
 """
 
-from . import bodies, cells, colour, empty, lines, plain
+from . import bodies, cells, colour, empty, lines, plain, stages
 
 SHARES = bodies.SHARES | plain.SHARES | lines.SHARES | cells.SHARES | colour.SHARES | empty.SHARES
 # Later rounds have more of what the network finds hard.
@@ -36,4 +36,16 @@ LAST = FINISHING | {
     colour.counters: 11,
     empty.level_terraces: 3,
     plain.bead: 4,
+}
+# What the network learns last, while it keeps its answers to the rest. Wide things must stay things.
+MENDED = {
+    stages.stage: 8,
+    bodies.patterned: 2,
+    bodies.boulders: 1,
+    bodies.crystals: 1.5,
+    bodies.stars: 1.5,
+    bodies.unlike_parts: 2,
+    cells.speckled_nuclei: 1,
+    plain.bead: 0.5,
+    plain.marks_in_a_ramp: 1,
 }

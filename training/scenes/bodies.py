@@ -80,6 +80,26 @@ def crystals(chance: Chance) -> Scene:
     return Scene(blur(light, chance.scale(0.7, 4)), drawn.numbers > 0, noise=0.08, mishaps=0.3, captions=2)
 
 
+def patterned(chance: Chance) -> Scene:
+    """Wide things whose ridges, pores or edges may stand out more than their bodies do."""
+    drawn = shapes.blobs(chance, chance.scale(22, 220), chance.between(0.1, 0.9))
+    if chance.of(0.3):
+        drawn = chance.pick([shapes.parts, shapes.rods, shapes.packed])(chance)
+        while drawn.radius < 14:
+            drawn = chance.pick([shapes.parts, shapes.rods, shapes.packed])(chance)
+    inside = (drawn.numbers > 0) & ~looks.seams(drawn.numbers)
+    pattern = chance.field(chance.scale(1.5, min(drawn.radius / 3, 22)))
+    if chance.of(0.4):
+        pattern = chance.sign() * (2 - 2.5 * np.sqrt(np.abs(pattern)))  # A net of ridges or of furrows.
+    light = looks.each(chance, drawn, 0.25) * np.exp(chance.between(0, 0.4) * chance.field(drawn.radius))
+    light *= inside * (1 + chance.scale(0.05, 1.2) * pattern * chance.of(0.8))
+    edge = inside - blur(inside, chance.scale(1.5, drawn.radius / 5))
+    light += chance.of(0.5) * chance.scale(0.5, 5) * np.maximum(edge, 0)  # A bright rim.
+    light += chance.of(0.5) * chance.scale(0.3, 2.5) * np.minimum(edge, 0)  # A dark fringe around it.
+    light = blur(light, chance.scale(0.5, 2.5)) + chance.scale(0.005, 0.15) * looks.ground(chance, weave=0)
+    return Scene(light, drawn.numbers > 0, noise=0.12, mishaps=0.3, captions=2)
+
+
 def unlike_parts(chance: Chance) -> Scene:
     """A few parts on a calm belt, each with a finish of its own: dim, rough or labelled. Holes are holes."""
     drawn = shapes.parts(chance)

@@ -55,6 +55,20 @@ def line_scan(chance: Chance) -> Scene:
     return Scene(light, np.where(Y > 0, LEFT_OUT, inside), noise=0.1, mishaps=0.2)
 
 
+def marks_in_a_ramp(chance: Chance) -> Scene:
+    """A few marks in a small picture whose light falls steeply. Each absorbs the same share of it."""
+    height, width = chance.count(24, SIDE), chance.count(80, SIDE)
+    inside, stroke = np.zeros((SIDE, SIDE), bool), chance.count(2, 8)
+    for _ in range(chance.count(2, 8)):
+        y, x = int(chance.between(0.1, 0.6) * height), int(chance.between(0.03, 0.9) * width)
+        inside[y : y + chance.count(stroke + 2, height // 2), x : x + stroke] = True
+    lamp = 1 + chance.between(1, 4) * np.minimum(X / width, 1)
+    absorbed = chance.between(0.3, 0.8)
+    light = lamp / lamp.mean() * (blur(inside, chance.pick([0, 0, 0.7])) - 1 / absorbed)
+    truth = np.where((height <= Y) | (width <= X), LEFT_OUT, inside)
+    return Scene(light, truth, noise=chance.pick([0, 0.05]), mishaps=0)
+
+
 def mask(chance: Chance) -> Scene:
     """A mask that a program made: regions, or pixels set at random."""
     inside = shapes.any_shapes(chance).numbers > 0
