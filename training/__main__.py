@@ -43,7 +43,7 @@ _ROUNDS = [
     Round(scenes.FINISHING, 11_000, 0.0003),
     Round(scenes.LAST, 3_500, 0.00015, say=0.72),
 ]
-# This starts from that mean, which has the rest of the say in the weights that are shipped.
+# This starts from that mean. The weights that ship are a mean of its start and its end.
 _MENDING = Round(scenes.MENDED, 2_000, 0.0002, say=0.85)
 _WARMING = 200  # The rate rises from nothing over so many steps.
 _REPORT = 2000  # Steps between lines of progress.

@@ -13,7 +13,7 @@ from .pieces import PIXELS, cut_plane, is_sure, mean_confidence
 from .strips import STRIP, ImagePlanes, check_sides, find_scale, in_memory, sorted_sample
 from .survey import survey
 
-_LARGEST_KEPT = 31 << 20  # Bytes. The allocator of glibc learns nothing from a block of over 32 MB.
+_LARGEST_KEPT = 31 << 20  # Bytes. Freeing a block of over 32 MB raises none of glibc's thresholds.
 
 
 def foreground(
@@ -88,7 +88,8 @@ def _rehearsal(stand_in: StandIn) -> None:
 def _keep_memory(planes: ImagePlanes) -> None:
     """Free an untouched block of over half the memory that the call needs.
 
-    glibc then keeps twice that for the next frame. Asking the system for it again takes a third more time.
+    That raises the thresholds at which glibc gives memory back to the system, so it keeps twice that much
+    for the next frame. Asking the system for it again takes a third more time.
     """
     floats = planes.layers * planes.height * planes.width + 3 * STRIP
     np.empty(min(4 * floats, _LARGEST_KEPT), np.uint8)

@@ -72,7 +72,7 @@ def _width(votes: Votes) -> float:
 
 
 def _copy_is_better(votes: Votes, of_copy: Votes) -> bool:
-    """It is if it alone sees a thing, or the things are too wide. If sure, it has a say in that."""
+    """Whether only the copy sees a thing, or the things are too wide. A sure copy helps to judge that."""
     width, copy_is_sure = _width(votes), of_copy.surest >= _SURE_VOTE
     if copy_is_sure and votes.surest < _LEAST_VOTE:
         return True

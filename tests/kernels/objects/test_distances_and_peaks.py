@@ -42,9 +42,9 @@ def test_lay_out(mask):
 
 def test_claim_pages():
     spans, sheet = np.zeros((2, 8), np.int32), np.ones(9000, np.float32)
-    spans[:, [distances.AT, distances.LENGTH]] = (10, 3), (5000, 2049)
+    spans[:, [distances.AT, distances.LENGTH]] = (1020, 9), (5000, 2049)
     distances.claim_pages(spans, sheet)
-    assert np.flatnonzero(sheet == 0).tolist() == [10, 5000, 6024, 7048]
+    assert np.flatnonzero(sheet == 0).tolist() == [1020, 1028, 5000, 6024, 7048]
 
 
 @given(MASKS.filter(lambda mask: mask[..., :9].any()), SPACINGS, st.booleans())

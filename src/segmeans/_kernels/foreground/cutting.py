@@ -17,9 +17,9 @@ from .tiles import TILE
 OFFSET, SHARP, SOFT, HUE = 0, 1, 2, 3
 # What the network's outputs are multiplied by, so that useful ones are near 1.
 OFFSET_GAIN, SLOPE_GAIN = 4.0, 12.0
-LEAN = 0.05  # Thresholds lean to the background by this share of a frame's range, so thin strokes stay whole.
+_LEAN = 0.05  # Thresholds lean to the background by this share of a frame's range, to keep strokes whole.
 # Hue is noisier than brightness. Where a frame holds only that noise, it must not make pinholes.
-LEAST_HUE_RANGE = 14  # In units of the noise.
+_LEAST_HUE_RANGE = 14  # In units of the noise.
 _SUREST = 8.0  # A higher score than this adds no confidence.
 SURE = 255  # The confidence of such a score.
 
@@ -44,11 +44,11 @@ def settle_rules(outputs: np.ndarray, frames: np.ndarray, sign: float, noise: fl
         per_range = load(frames, size + at, LANES)
         # With all outputs 0, the rule is that the blur exceeds the mean of the frame.
         sharp, soft = sharp * SLOPE_GAIN, (soft + 1) * SLOPE_GAIN
-        offset = offset * OFFSET_GAIN + where(per_range > 0, (sharp + soft) * LEAN, 0)
+        offset = offset * OFFSET_GAIN + where(per_range > 0, (sharp + soft) * _LEAN, 0)
         sharp, soft = sharp * per_range * sign, soft * per_range * sign
         offset = offset - (sharp + soft) * load(frames, at, LANES)
         if frames.shape[0] > 1:
-            per_range = minimum(load(frames, 3 * size + at, LANES), 1 / (LEAST_HUE_RANGE * noise))
+            per_range = minimum(load(frames, 3 * size + at, LANES), 1 / (_LEAST_HUE_RANGE * noise))
             hue = hue * per_range * SLOPE_GAIN
             offset = offset - hue * load(frames, 2 * size + at, LANES)
         store(rules, at, offset)
@@ -91,7 +91,8 @@ def _store_confidence(confidence: np.ndarray, at: int, score: Vector) -> None:
 def cut(strip: np.ndarray, rules: np.ndarray, top: int) -> np.ndarray:
     """The confidence of each pixel of a strip: 0 for background, and up to `SURE`.
 
-    The strip starts at row `top` of the rules. The result is uint8, without the strip's halo and margins.
+    The strip is whole tiles high, and starts at row `top` of the rules. The result is uint8, without the
+    strip's halo and margins.
     """
     layers, height, stride = strip.shape
     rows, width, maps = height - 2 * HALO, stride - 2 * MARGIN, HUE + layers - 1

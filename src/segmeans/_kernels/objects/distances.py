@@ -60,6 +60,7 @@ def claim_pages(spans: np.ndarray, sheet: np.ndarray) -> None:
     for span in spans:
         for at in range(span[AT], span[AT] + span[LENGTH], _PAGE):
             sheet[at] = 0
+        sheet[span[AT] + span[LENGTH] - 1] = 0
 
 
 @helper

@@ -41,7 +41,7 @@ if hasattr(os, "register_at_fork"):
 def kernel(function: Function) -> Function:
     """Compile on first call, release the GIL, and cache on disk."""
     dispatcher = _dispatcher(function)
-    if str(function.__annotations__.get("return")).startswith("tuple[numpy.ndarray"):
+    if str(function.__annotations__.get("return")).startswith("tuple"):
         dispatcher.__class__ = _interruptible(type(dispatcher))
     dispatcher.compile = _jit_enabled()(dispatcher.compile)
     try:
@@ -110,7 +110,7 @@ def _dispatcher(function: Callable[..., Any], **savings: bool | str) -> Any:
 
 @functools.cache
 def _interruptible(dispatcher: Any) -> type:
-    """A subclass for kernels that return a tuple with arrays in it.
+    """A subclass for kernels that return a tuple, which may hold arrays.
 
     Python handles a signal as the first array is handed over. If that raises an error, as Ctrl-C does, Numba
     goes on, and the error ends up wrapped in SystemErrors.
@@ -118,9 +118,9 @@ def _interruptible(dispatcher: Any) -> type:
 
     plain_call = dispatcher.__call__
 
-    def call(self: Any, *arguments: Any) -> Any:
+    def call(self: Any, *arguments: Any, **named: Any) -> Any:
         try:
-            return plain_call(self, *arguments)
+            return plain_call(self, *arguments, **named)
         except SystemError as error:
             cause: BaseException = error
             while isinstance(cause, SystemError) and cause.__cause__:
