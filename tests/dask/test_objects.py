@@ -223,6 +223,7 @@ def test_what_would_need_the_whole_image_is_refused():
     for name, call in calls.items():
         with pytest.raises(TypeError, match=f"^{name} would need the whole image"):
             call()
+    assert found.from_labels(eager.labels).n == eager.n
 
 
 def test_bad_arguments_are_refused_before_anything_is_read():

@@ -72,7 +72,7 @@ class Objects:
             raise ValueError(
                 f"labels holds {values[ids < 0][0]}; pass ids from 1 to 2**63 - 1, with 0 for the background"
             )
-        return cls(
+        return Objects(
             pieces, labels.dtype, steps, None if left_out is None else read_runs(left_out), pixels, ids
         )
 
