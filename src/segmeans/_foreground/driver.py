@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from .._arguments import choice, real_number
+from .._heap import keep_memory
 from .._pixels import Pixels, check_out, is_dask, read_pixels
 from .._rehearsal import Kind, StandIn, rehearse
 from .contrast import count_strong, is_strong
@@ -13,7 +14,7 @@ from .pieces import PIXELS, cut_plane, is_sure, mean_confidence
 from .strips import STRIP, ImagePlanes, check_sides, find_scale, in_memory, sorted_sample
 from .survey import survey
 
-_LARGEST_KEPT = 31 << 20  # Bytes. Freeing a block of over 32 MB raises none of glibc's thresholds.
+_WORKING_BYTES = 8  # At most, for each pixel of a layer.
 
 
 def foreground(
@@ -85,23 +86,13 @@ def _rehearsal(stand_in: StandIn) -> None:
     foreground(stand_in.image[:1, :1], **stand_in.reading)  # A flat image is searched for its range.
 
 
-def _keep_memory(planes: ImagePlanes) -> None:
-    """Free an untouched block of over half the memory that the call needs.
-
-    That raises the thresholds at which glibc gives memory back to the system, so it keeps twice that much
-    for the next frame. Asking the system for it again takes a third more time.
-    """
-    floats = planes.layers * planes.height * planes.width + 3 * STRIP
-    np.empty(min(4 * floats, _LARGEST_KEPT), np.uint8)
-
-
 def _fill(out: np.ndarray, pixels: Pixels, polarity: str, size: float | None, least: float) -> None:
     sample, total = sorted_sample(pixels), in_memory(pixels)
     if pixels.layout.alpha and (colour := ink_on_nothing(sample, total)) is not None:
         mark_value(pixels, colour, out)
         return
     planes = ImagePlanes(pixels, find_scale(sample, total))
-    _keep_memory(planes)
+    keep_memory(_WORKING_BYTES * (planes.layers * planes.height * planes.width + 3 * STRIP))
     surveyed = survey(planes, polarity, size)
     if values := two_values(sample, total):
         mark_value(pixels, drawn_value(values, surveyed.verdict.bright, least), out)

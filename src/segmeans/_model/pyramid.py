@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from .._heap import keep_memory
 from .._kernels.learned.pyramid import LANES, SHAPES, describe, fill_gaps, halve, project
 from .._pixels import Pixels
 
@@ -22,9 +23,7 @@ _REACH = 48  # A pixel that is left out takes the values of a kept one up to thi
 HALO = 96  # The finest margin, the spare pixels and the reach.
 _MOST_ROWS, _MOST_COLUMNS = 384, 512
 _LEAST_COLUMNS = 224  # The coarsest features then fill a vector.
-# Floats that are allocated at once: enough for a part in colour. The allocator keeps one large block for the
-# next frame, where it would hand many small ones back to the system.
-_SLAB = 2_500_000
+_WORKING_BYTES = 20 << 20  # At most, for a part in colour.
 
 
 class Projection(NamedTuple):
@@ -84,7 +83,7 @@ class Pyramid:
     def __init__(self, pixels: Pixels, projection: Projection) -> None:
         self._pixels = pixels
         self._rooms: dict[str, np.ndarray] = {}
-        self._free = np.empty(0, np.float32)
+        keep_memory(_WORKING_BYTES)
         self._levels: list[np.ndarray] = []
         # The projection of a block's columns, which may be in another order, and may include alpha.
         columns = 1 if pixels.depth == 1 else pixels.layout.count
@@ -97,11 +96,10 @@ class Pyramid:
         """A float32 array, which takes the place of the last one of this name."""
         size = math.prod(shape)
         if name not in self._rooms or self._rooms[name].size < size:
-            if self._free.size < size + LANES:
-                self._free = np.empty(max(size + LANES, _SLAB), np.float32)
+            block = np.empty(size + LANES, np.float32)
             # Vectors are faster where they do not straddle the cache's lines.
-            start = -self._free.ctypes.data // self._free.itemsize % LANES
-            self._rooms[name], self._free = self._free[start : start + size], self._free[start + size :]
+            start = -block.ctypes.data // block.itemsize % LANES
+            self._rooms[name] = block[start : start + size]
         return self._rooms[name][:size].reshape(shape)
 
     def build(self, part: Part) -> np.ndarray | None:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from .._heap import keep_memory
 from .._kernels.objects.convex import drop_convex
 from .._kernels.objects.distances import (
     LANES,
@@ -32,6 +33,7 @@ _RIPPLE = 0.25  # The share of a peak's height that a ripple may have,
 _RIPPLE_MARGIN = 0.5  # and the pixels that it may have on top of that and the margin.
 _ROD_LENGTH = 6.0  # A chain of ripples is a rod if it is this many times as long as its highest peak is high.
 _SHEET = 1 << 18  # Cells in a sheet of small objects. On smaller ones, threads wait for Python's lock.
+_WORKING_BYTES = 64  # At most, for each cell of a sheet. Most are room for saddles, which is never touched.
 _STEP_NS = 0.7  # About the time of one step for one cell.
 _SWEPT_AT_ONCE = 1 << 24  # Cells, so that Ctrl-C is prompt.
 _THIN = 200  # While the average pixel's run is shorter than this, searching nearby is the faster way.
@@ -51,6 +53,7 @@ def split_pieces(pieces: Pieces, connectivity: int, spacing: tuple[float, ...], 
     """Part each piece at the necks between the peaks of its distance transform."""
     runs, grid = pieces.runs, _make_grid(pieces.runs.shape, connectivity, spacing)
     spans, first_spans, sheet_edges, cell_edges = _lay_out(pieces)
+    keep_memory(_WORKING_BYTES * int(np.diff(cell_edges).max(initial=0)))
 
     def job(sheet: int, _: int) -> np.ndarray:
         firsts = first_spans[sheet_edges[sheet] : sheet_edges[sheet + 1] + 1]
