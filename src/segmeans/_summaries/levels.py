@@ -2,6 +2,7 @@
 
 import functools
 import math
+import threading
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -10,7 +11,14 @@ import numpy as np
 from .._kernels.pixels.sampling import spread_ranks
 from .._kernels.pixels.value_range import value_range
 from .._kernels.summaries.bins import MOST_BINNED, bin_means, count_bins, new_bins, spill_bins
-from .._kernels.summaries.histogram import count_bytes, count_words, fold_words, new_word_tables, occupied
+from .._kernels.summaries.histogram import (
+    count_bytes,
+    count_words,
+    fold_words,
+    new_pair_table,
+    new_word_tables,
+    occupied,
+)
 from .._kernels.summaries.levels import join_levels, quantile_spreads
 from .._kernels.summaries.levels_present import mark_levels
 from .._pixels import Pixels, read_only
@@ -96,15 +104,36 @@ def add_levels(a: Levels, b: Levels) -> Levels:
     return Levels(values, counts)
 
 
+class _Scratch(threading.local):
+    """Each thread keeps its table of pairs, since clearing a new one is a tenth of a small frame's time."""
+
+    def __init__(self) -> None:
+        self.pair_table = new_pair_table()
+
+
+_scratch = _Scratch()
+
+
+def _count_block(values: np.ndarray, keep: np.ndarray) -> Levels:
+    levels, counts = np.empty(256), np.empty(256, np.int64)
+    size = count_bytes(values, keep, _scratch.pair_table, levels, counts)
+    return Levels(levels[:size], counts[:size])
+
+
 def _count_bytes(pixels: Pixels) -> Levels:
-    parts = pixels.map_blocks(count_bytes, 0.3)
+    parts = pixels.map_blocks(_count_block, 0.3)
     if len(parts) == 1:
-        return Levels(*parts[0])
+        return parts[0]
     histogram = np.zeros(256, np.int64)
     for values, counts in parts:
         histogram[values.astype(np.intp)] += counts
-    present = np.flatnonzero(histogram)
-    return Levels(present.astype(np.float64), histogram[present])
+    return _occupied(histogram, 0)
+
+
+def _occupied(histogram: np.ndarray, low: int) -> Levels:
+    levels, counts = np.empty(histogram.size), np.empty_like(histogram)
+    size = occupied(histogram, low, levels, counts)
+    return Levels(levels[:size], counts[:size])
 
 
 def _count_words(pixels: Pixels) -> Levels:
@@ -117,7 +146,7 @@ def _count_words(pixels: Pixels) -> Levels:
         return fold_words(tables, lowest)
 
     parts = over_slices(job, pixels.size, even_step(pixels.size, 0.4, turns=1), 0.4)
-    return Levels(*occupied(*functools.reduce(_add_histograms, parts)))
+    return _occupied(*functools.reduce(_add_histograms, parts))
 
 
 def _add_histograms(*parts: tuple[np.ndarray, int]) -> tuple[np.ndarray, int]:

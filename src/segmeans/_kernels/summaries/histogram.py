@@ -5,7 +5,7 @@ Every table has room for any value, so no index depends on a range that an earli
 
 import numpy as np
 
-from ..runtime.arrays import empty, zeros
+from ..runtime.arrays import empty, flattened, zeros
 from ..runtime.compile import helper, kernel, pasted
 from ..runtime.vector import (
     Vector,
@@ -22,7 +22,7 @@ from ..runtime.vector import (
     where,
 )
 
-_PAIRS_FROM = 1 << 15  # With fewer pixels, clearing and folding the table of pairs costs more than it saves.
+_PAIRS_FROM = 1 << 15  # With fewer pixels, folding the table of pairs costs more than it saves.
 _TILE = 256  # Pixels that vector code prepares before scalar code counts them.
 _TILES_A_FOLD = 511  # Their pairs cannot overflow 16 bits.
 
@@ -97,19 +97,18 @@ def _count_or_set_aside(
 
 
 @kernel
-def occupied(histogram: np.ndarray, low: int) -> tuple[np.ndarray, np.ndarray]:
-    """The levels present, as float64, and their counts. `histogram[0]` counts the level `low`."""
-    levels, counts = empty(histogram.size + 8, np.float64), empty(histogram.size + 8, np.int64)
-    size, body = 0, histogram.size - histogram.size % 8
-    for at in range(0, body, 8):
+def occupied(histogram: np.ndarray, low: int, levels: np.ndarray, counts: np.ndarray) -> int:
+    """List the levels present and their counts, and return how many. `histogram[0]` counts the level `low`.
+
+    `levels` is float64. It and `counts` are as long as the histogram, whose length is a multiple of 8.
+    """
+    size = 0
+    for at in range(0, histogram.size, 8):
         some = load(histogram, at, 8)
         store_chosen(levels, size, cast(iota(8) + at, np.float64) + low, some != 0)
         store_chosen(counts, size, some, some != 0)
         size += count_bits(bits(some != 0))
-    for at in range(body, histogram.size):
-        levels[size], counts[size] = low + at, histogram[at]
-        size += histogram[at] != 0
-    return levels[:size], counts[:size]
+    return size
 
 
 _occupied = pasted(occupied)
@@ -162,17 +161,24 @@ def _count_singly(
         counts[level] += tables[0, level] + tables[1, level] + tables[2, level] + tables[3, level]
 
 
+def new_pair_table() -> np.ndarray:
+    """For `count_bytes`: a counter for each pair of levels, then the two rows of sums of `_fold_pairs`."""
+    return np.zeros((256 + 2, 256), np.uint16)
+
+
 @kernel
-def count_bytes(values: np.ndarray, keep: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The levels present among uint8 values, and their counts, as from `occupied`."""
-    count, counts = values.shape[0], zeros(256, np.int64)
+def count_bytes(
+    values: np.ndarray, keep: np.ndarray, table: np.ndarray, levels: np.ndarray, counts: np.ndarray
+) -> int:
+    """As `occupied`, of uint8 values. A `new_pair_table` serves any number of calls, one at a time."""
+    count, histogram = values.shape[0], zeros(256, np.int64)
     body = count - count % 256 if count >= _PAIRS_FROM else 0
     if body:
-        scratch = zeros(65536, np.uint16), zeros((2, 256), np.uint16), empty(_TILE, np.uint8)
-        _count_by_pairs(values, keep, body, scratch, counts)
+        scratch = flattened(table), table[256:], empty(_TILE, np.uint8)
+        _count_by_pairs(values, keep, body, scratch, histogram)
     if body < count:
-        _count_singly(values, keep, body, zeros((4, 256), np.uint32), counts)
-    return _occupied(counts, 0)
+        _count_singly(values, keep, body, zeros((4, 256), np.uint32), histogram)
+    return _occupied(histogram, 0, levels, counts)
 
 
 def new_word_tables(pixels: int) -> np.ndarray:
