@@ -6,7 +6,7 @@ KERNEL_TESTS := tests/kernels
 # The tests that touch other libraries, and a few main calls, for the runs on other releases.
 LIBRARY_TESTS := tests/cli tests/compat tests/dask tests/test_cases.py
 
-.PHONY: demo wheel test test-portable test-bounds test-arm test-newest test-floors test-wheel test-slow lint compare performance bench bench-check microbench papers recipes train
+.PHONY: demo wheel test test-portable test-bounds test-arm test-newest test-floors test-wheel test-slow lint compare cores performance bench bench-check microbench papers recipes train
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
@@ -50,6 +50,9 @@ lint: .venv/dev.installed
 
 compare: .venv/dev.installed
 	$(BIN)/python -m benchmarks.compare $(DATA) $(ARGS)
+
+cores: .venv/dev.installed
+	$(BIN)/python -m benchmarks.cores $(DATA) $(ARGS)
 
 performance: .venv/dev.installed
 	$(BIN)/python -m benchmarks.performance $(DATA) $(ARGS)

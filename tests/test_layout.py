@@ -8,7 +8,7 @@ import segmeans
 
 PACKAGE = Path(segmeans.__file__).parent
 LAYERS = [
-    *("_kernels", "_arguments", "_cores", "_heap", "_threads"),
+    *("_kernels", "_arguments", "_cores", "_heap", "_pool", "_threads"),
     *("_pixels", "_dask", "_rehearsal", "features", "_summaries", "_cluster"),
     *(
         "_drawing",

@@ -2,11 +2,13 @@
 
 import threading
 import time
+import weakref
 
+import numpy as np
 import pytest
 
 import segmeans as sm
-from segmeans._threads import over_slices
+from segmeans._threads import over_slices, share_out
 
 COSTLY = 1e9
 
@@ -77,3 +79,47 @@ def test_each_slice_runs_once_when_threads_cannot_be_started(monkeypatch, allowe
     monkeypatch.setattr(threading.Thread, "start", limited)
     list(over_slices(job, 40, 1, COSTLY))
     assert sorted(ran) == list(range(40))
+
+
+def test_only_a_few_results_wait_to_be_taken():
+    ran = []
+    results = iter(over_slices(lambda start, _: ran.append(start), 1000, 1, COSTLY))
+    next(results)
+    time.sleep(0.05)
+    assert len(ran) < 20
+
+
+def test_idle_threads_hold_no_job_and_no_result():
+    image, results = np.zeros(3), []
+
+    def job(start, _, image=image):
+        results.append(weakref.ref(part := image[start:]))
+        return part
+
+    list(over_slices(job, 30, 1, COSTLY))
+    time.sleep(0.05)  # Until the threads are idle.
+    held = weakref.ref(image)
+    del image, job
+    assert held() is None
+    assert not any(result() is not None for result in results)
+
+
+def test_threads_end_when_the_setting_changes():
+    barrier = threading.Barrier(3, timeout=60)
+    used = set(over_slices(lambda *_: (barrier.wait(), threading.current_thread())[1], 3, 1, COSTLY))
+    helpers = used - {threading.current_thread()}
+    sm.set_threads(2)
+    for thread in helpers:
+        thread.join(60)
+    assert [thread.is_alive() for thread in helpers] == [False, False]
+
+
+def test_sleeping_threads_always_wake():
+    barrier = threading.Barrier(3, timeout=60)
+    for _ in range(2000):
+        assert sorted(over_slices(lambda *_: barrier.wait(), 3, 1, COSTLY)) == [0, 1, 2]
+
+
+def test_many_threads_do_not_cut_a_short_job_into_crumbs():
+    sm.set_threads(64)
+    assert 2 <= len(share_out(lambda *span: span, 1000, 1000.0)) <= 8

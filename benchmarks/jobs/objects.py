@@ -132,7 +132,7 @@ def measured(mask: np.ndarray, **options: Any) -> Any:
 parted = partial(measured, fill_holes=True, split=True, min_area=15)
 
 
-def _opencv(mask: np.ndarray) -> Any:
+def opencv_components(mask: np.ndarray) -> Any:
     import cv2
 
     return cv2.connectedComponentsWithStats(mask)
@@ -192,14 +192,14 @@ def _rows() -> Iterator[Row]:
         photograph_mask,
         measured,
         OPENCV,
-        _opencv,
+        opencv_components,
         *goals,
         front=(CALLS, name),
         readme=name,
     )
-    yield duel("Objects, 1080p ink", _ink, measured, OPENCV, _opencv, *goals)
-    yield duel("Objects, 1080p manuscript", _manuscript, measured, OPENCV, _opencv, *goals)
-    yield duel("Objects, 1080p noise", _noise, measured, OPENCV, _opencv, Goal("≥", 1), aim("≥", 2))
+    yield duel("Objects, 1080p ink", _ink, measured, OPENCV, opencv_components, *goals)
+    yield duel("Objects, 1080p manuscript", _manuscript, measured, OPENCV, opencv_components, *goals)
+    yield duel("Objects, 1080p noise", _noise, measured, OPENCV, opencv_components, Goal("≥", 1), aim("≥", 2))
     yield from _shape_rows()
     yield duel("Objects, 256³ blobs", _blobs, measured, "cc3d", _cc3d, Goal("≥", 1.5), aim("≥", 3))
     for name, load in ("nuclei", nuclei_mask), ("photograph", photograph_mask):

@@ -14,10 +14,11 @@ from skimage import data
 import segmeans as sm
 
 from ..measure import Call, race, threads
+from ..peers import PEERS
 from ..rows import FASTER, Goal, Reading, Row, aim, figure
 from ..settings import quick
 from ..workloads import colour, grey, tiled
-from . import learning, objects, resources
+from . import learning, objects, resources, tracking
 
 TITLE = "Threads"
 
@@ -29,7 +30,17 @@ CALLS: dict[str, Callable[[], Call]] = {
     "objects of a photograph": lambda: partial(objects.measured, objects.photograph_mask("4K")),
     "split of nuclei": lambda: partial(objects.parted, objects.nuclei_mask("4K")),
     "split of a photograph": lambda: partial(objects.parted, objects.photograph_mask("4K")),
+    "one colour to boxes": lambda: partial(tracking.boxes, tracking.red_balls("4K")),
 }
+# For the jobs that OpenCV can do too.
+OPENCV_CALLS: dict[str, Callable[[], Call]] = {
+    "Optimal, k=2": lambda: partial(PEERS["OpenCV Otsu"].call, grey("4K"), 2),
+    "Colour, k=5": lambda: partial(PEERS["OpenCV k-means"].call, colour("4K"), 5),
+    "objects of a photograph": lambda: partial(objects.opencv_components, objects.photograph_mask("4K")),
+    "one colour to boxes": lambda: partial(tracking.opencv_boxes, tracking.red_balls("4K")),
+}
+_TURNS = 7
+_PATIENCE = 20  # Seconds after which no more turns start.
 _WITH_TARGETS = "Colour, k=5", "foreground", "a learned model", "split of nuclei", "split of a photograph"
 
 
@@ -61,16 +72,20 @@ def _serial_percent(job: str) -> float:
     return 100 * statistics.median(serial_share(call) for _ in range(1 if quick() else 9))
 
 
-def _two_threads(job: str) -> Reading:
-    """Changing the number of threads rebuilds the pool, so each turn is many calls and not one."""
-    call, laps = CALLS[job](), []
-    for _ in range(1 if quick() else 5):
+def times_on(counts: list[int], call: Call) -> list[float]:
+    """The time on each number of threads. Changing it rebuilds the pool, so each turn is many calls."""
+    laps, start = [], time.perf_counter()
+    while len(laps) < (1 if quick() else _TURNS) and time.perf_counter() - start < _PATIENCE:
         laps.append([])
-        for count in (2, 1):
-            sm.set_threads(count)
-            call()
-            laps[-1] += race(call, budget=0.06)
-    two, one = np.median(laps, axis=0).tolist()
+        for count in counts:
+            with threads(count):
+                call()
+                laps[-1] += race(call, budget=0.06)
+    return np.median(laps, axis=0).tolist()
+
+
+def _two_threads(job: str) -> Reading:
+    two, one = times_on([2, 1], CALLS[job]())
     return Reading(one / two, seconds=(two, one))
 
 

@@ -18,9 +18,9 @@ from ..workloads import colour
 TITLE = "Following things"
 
 
-def _red_balls() -> np.ndarray:
-    """A 1080p photograph, mostly blue and grey, with twelve red balls in more and less light."""
-    frame, rng = colour("1080p")[..., ::-1].copy(), np.random.default_rng(0)
+def red_balls(size: str = "1080p") -> np.ndarray:
+    """A photograph, mostly blue and grey, with twelve red balls in more and less light."""
+    frame, rng = colour(size)[..., ::-1].copy(), np.random.default_rng(0)
     ball = np.hypot(*np.ogrid[-30:30, -30:30]) < 30
     for light in np.linspace(0.4, 1.2, 12):
         top, left = rng.integers(np.subtract(frame.shape[:2], 60))
@@ -34,11 +34,11 @@ def _red() -> Any:
     return sm.Model.from_centers(["#c8102e"], space="chroma", within=0.1)
 
 
-def _boxes(frame: np.ndarray) -> np.ndarray:
+def boxes(frame: np.ndarray) -> np.ndarray:
     return _red().segment(frame).objects(0, min_area=50).boxes
 
 
-def _opencv_boxes(frame: np.ndarray) -> Any:
+def opencv_boxes(frame: np.ndarray) -> Any:
     """This red lies to one side of hue 0, so it needs only one range."""
     import cv2
 
@@ -94,9 +94,7 @@ def _flat_memory() -> Reading:
 
 def _rows() -> Iterator[Row]:
     job, goals = "One colour to boxes, 1080p", (Goal("≥", 2), aim("≥", 4))
-    yield duel(
-        job, _red_balls, _boxes, "OpenCV inRange", _opencv_boxes, *goals, front=(CALLS, job), readme=job
-    )
+    yield duel(job, red_balls, boxes, "OpenCV inRange", opencv_boxes, *goals, front=(CALLS, job), readme=job)
     job = "Tracker, 200 objects at 1080p"
     sides = (lambda given: given[0]()), "finding them", (lambda given: _found(given[1]))
     yield duel(job, _tracking_and_mask, *sides, Goal("≤", 0.5), unit=COST, front=(CALLS, job))

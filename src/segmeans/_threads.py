@@ -1,21 +1,22 @@
 """Runs a job over slices of a range, on a private pool of threads."""
 
-import contextlib
+import functools
+import itertools
 import os
-import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import TypeVar
 
 from ._arguments import whole_number
 from ._cores import usable_cores
+from ._pool import Pool, Task
 
 Result = TypeVar("Result")
 
 MOST_THREADS = 1024
-# Handing work to another thread costs 20-300 µs, so less than this is done by the caller alone.
-_WORTH_SHARING_NS = 500_000
+# Handing a slice to another thread costs 20-300 µs, so none is cut shorter than this.
+_LEAST_SLICE_NS = 125_000
+_AHEAD = 4  # Slices for each thread that are under way at most, which bounds the results that wait.
 
 
 def _default_threads() -> int:
@@ -24,14 +25,13 @@ def _default_threads() -> int:
 
 
 _threads = _default_threads()
-_pool: ThreadPoolExecutor | None = None
-_pool_lock = threading.Lock()
+_pool = Pool(_threads - 1)
 
 
 def _forget_pool() -> None:
     """A forked child has none of its parent's threads."""
-    global _pool, _pool_lock
-    _pool, _pool_lock = None, threading.Lock()
+    global _pool
+    _pool = Pool(_threads - 1)
 
 
 if hasattr(os, "register_at_fork"):
@@ -54,16 +54,17 @@ def set_threads(n: int | None) -> int:
     """
     global _threads, _pool
     n = _default_threads() if n is None else whole_number("n", n, 1, MOST_THREADS)
-    with _pool_lock:
-        previous, _threads = _threads, n
-        if n != previous:
-            _pool = None  # Its threads end once the calls that use it have returned.
+    previous = _threads
+    if n != previous:
+        new = Pool(n - 1)
+        old, _pool, _threads = _pool, new, n
+        old.close()
     return previous
 
 
 def worth_sharing(size: int, cost: float) -> bool:
     """Whether other threads would help with `size` items of `cost` nanoseconds each."""
-    return _threads > 1 and size * cost >= _WORTH_SHARING_NS
+    return _threads > 1 and size * cost >= 2 * _LEAST_SLICE_NS
 
 
 def over_slices(job: Callable[[int, int], Result], size: int, step: int, cost: float) -> Iterable[Result]:
@@ -88,8 +89,10 @@ def even_step(size: int, cost: float, most: int = 1 << 24, turns: int = 4) -> in
     """
     if not worth_sharing(size, cost):
         return most
-    turns = min(max(int(2 * size * cost / (_threads * _WORTH_SHARING_NS)), 1), turns)
-    shares = _threads * max(-(-size // (_threads * most)), turns)
+    worthwhile = int(size * cost / _LEAST_SLICE_NS)
+    threads = min(_threads, worthwhile)
+    turns = min(worthwhile // threads, turns)
+    shares = threads * max(-(-size // (threads * most)), turns)
     return -(-size // shares)
 
 
@@ -101,47 +104,25 @@ def share_out(
     return [job(0, size)] if size <= step else list(over_slices(job, size, step, cost))
 
 
-def _submit(future: Future[Result], job: Callable[[int, int], Result], start: int, stop: int) -> None:
-    global _pool
-    with _pool_lock:
-        if _pool is None:
-            _pool = ThreadPoolExecutor(max(_threads - 1, 1), "segmeans")
-        pool = _pool
-    # This raises if the interpreter is shutting down, or no thread can be started. The caller then runs the
-    # slice itself. The pool may have queued the slice before raising, so we use a future of our own, which
-    # the caller can still cancel.
-    with contextlib.suppress(RuntimeError):
-        pool.submit(_run, future, job, start, stop)
-
-
-def _run(future: Future[Result], job: Callable[[int, int], Result], start: int, stop: int) -> None:
-    if future.set_running_or_notify_cancel():
-        try:
-            future.set_result(job(start, stop))
-        except BaseException as error:
-            future.set_exception(error)
-
-
 def _in_parallel(job: Callable[[int, int], Result], slices: Iterator[tuple[int, int]]) -> Iterator[Result]:
     """Give the slices' results in order. Rather than wait, the caller runs any slice that has not started."""
-    queue: deque[tuple[tuple[int, int], Future[Result]]] = deque()
-    own: dict[tuple[int, int], Result] = {}
-    first = next(slices)
+    tasks = (Task(functools.partial(job, *span)) for span in slices)
+    pending = deque(itertools.islice(tasks, _AHEAD * _threads))
     try:
-        queue.append((first, Future()))
-        while queue:
-            while len(queue) < 4 * _threads and (span := next(slices, None)):
-                queue.append((span, Future()))
-                _submit(queue[-1][1], job, *span)
-            span, head = queue[0]
-            for other, future in queue:
-                if head.done():
+        _pool.offer(itertools.islice(pending, 1, None))
+        while pending:
+            for task in pending:
+                if pending[0].done:
                     break
-                if other not in own and future.cancel():
-                    own[other] = job(*other)
-            result = own.pop(span) if span in own else head.result()
-            queue.popleft()
+                task.run_if_free()
+            result = pending[0].result()
+            pending.popleft()
+            if following := next(tasks, None):
+                pending.append(following)
+                _pool.offer([following])
             yield result
     finally:  # Nothing may write to the caller's arrays once an error has reached it.
-        if running := [future for _, future in queue if not future.cancel()]:
-            wait(running)
+        for task in pending:
+            task.cancel()
+        for task in pending:
+            task.wait()

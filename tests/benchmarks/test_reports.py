@@ -8,7 +8,7 @@ import sys
 import pytest
 from PIL import Image
 
-from benchmarks import compare, jobs, table
+from benchmarks import compare, cores, jobs, table
 from benchmarks.machine import instruction_set
 from benchmarks.performance import page, published
 from benchmarks.performance.__main__ import main as write_page
@@ -34,6 +34,15 @@ def test_only_what_lies_between_the_readmes_markers_changes():
     assert "| plain | 500 µs | peer | 2 ms | 4× | 1.050 |" in written and "stale" not in written
     assert page.with_headlines(written, [RESULT]) == written
     assert page.with_headlines("no markers\n", [RESULT]) == "no markers\n"
+
+
+def test_the_table_of_cores_has_a_column_for_each_doubling(monkeypatch, capsys):
+    monkeypatch.setattr(cores, "usable_cores", lambda: 6)
+    monkeypatch.setattr(cores, "times_on", lambda counts, call: [0.008 / count for count in counts])
+    cores.main(["--only", "optimal"])
+    printed = capsys.readouterr().out
+    assert "| Job | Library | 1 | 2 | 4 | Best gain |" in printed
+    assert "| Optimal, k=2 | segmeans | 8 ms | 4 ms | 2 ms | 4× |\n|  | OpenCV | 8 ms |" in printed
 
 
 def test_rows_that_need_data_are_skipped_without_it(tmp_path, capsys):

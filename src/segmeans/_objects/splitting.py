@@ -125,12 +125,22 @@ def _cut_sheet(spans: np.ndarray, cells: int, grid: _Grid, neck: float) -> np.nd
         _each_part(parts[::way], link_to_peaks, way, links)
     saddles = _each_part(parts, find_saddles, moves, heights, links)
     pairs, passes = (np.concatenate(each) for each in zip(*saddles, strict=True))
-    # Equal passes go by their peaks, so that an object is cut alike wherever it lies on a sheet.
-    order = np.lexsort((pairs[:, 1], pairs[:, 0], -passes))
+    order = _highest_first(pairs, passes)
     margin = _MARGIN * max(steps)
     rule = (neck, margin), (_RIPPLE, margin + _RIPPLE_MARGIN), _ROD_LENGTH
     merge_peaks(spans, steps, pairs[order], passes[order], rule, heights, links)
     return np.concatenate(_each_part(parts, cut_spans, links))
+
+
+def _highest_first(pairs: np.ndarray, passes: np.ndarray) -> np.ndarray:
+    """The order of the saddles. Equal ones go by their peaks, so an object is cut alike anywhere on a sheet.
+
+    Sorting integers twice is several times quicker than `np.lexsort`. Positive floats sort as their bits do.
+    """
+    by_peaks = np.argsort(pairs[:, 0].astype(np.int64) << 32 | pairs[:, 1])
+    depths = -passes.view(np.int32)[by_peaks].astype(np.int64)
+    keys = depths << 32 | np.arange(depths.size)  # The lower half remembers each one's place.
+    return by_peaks[np.sort(keys).astype(np.uint32)]
 
 
 def _find_distances(
@@ -139,8 +149,8 @@ def _find_distances(
     """A sheet of each cell's distance from the outside, and a spare one that is zero outside too."""
     shape, steps, is_deep = grid.shape, grid.steps, grid.shares[0] > 0
     distances, spare = np.zeros(cells + LANES, np.float32), np.zeros(cells + LANES, np.float32)
-    for part, sheet in itertools.product(parts, (distances, spare)):
-        claim_pages(part, sheet)
+    for sheet in distances, spare:
+        _each_part(parts, claim_pages, sheet)
     lengths = spans[:, LENGTH].astype(np.float64)
     thin = bool(np.square(lengths).sum() < _THIN * lengths.sum() and lengths.max(initial=0) < shape[2])
     if not thin and not is_deep and steps[1] == steps[2]:
@@ -190,7 +200,7 @@ def _each_part(
     def job(first: int, stop: int) -> list[Result]:
         return [step(part, *arguments) for part in parts[first:stop]]
 
-    return [each for some in share_out(job, len(parts), _STEP_NS * cells, 64, turns=1) for each in some]
+    return [each for some in share_out(job, len(parts), _STEP_NS * cells, 64) for each in some]
 
 
 def _write_parts(parts: list[np.ndarray], step: Callable[..., None], *arguments: Any) -> None:
