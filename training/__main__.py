@@ -22,7 +22,7 @@ from segmeans._foreground.layers import WEIGHTS
 from . import scenes
 from .examples import BATCH, Batch, Shares, batches, with_contests
 from .loss import drift, judge_loss, mask_loss, scores
-from .network import Network
+from .network import Arrays, Network
 
 Losses = dict[str, Tensor]
 
@@ -111,8 +111,7 @@ def _train(network: Network, losses: Iterator[Losses], plan: Round) -> None:
             totals.clear()
 
 
-def _mean(files: list[Path], says: list[float]) -> dict[str, np.ndarray]:
-    rounds = [dict(np.load(file)) for file in files]
+def _mean(rounds: list[Arrays], says: list[float]) -> Arrays:
     means = {name: np.average([each[name] for each in rounds], 0, says) for name in rounds[0]}
     return {name: mean.astype(np.float16) for name, mean in means.items()}
 
@@ -142,17 +141,15 @@ def main() -> None:
     for number in range(options.skip, len(_ROUNDS)):
         if number:  # From the file and a new seed, so that `--skip` changes nothing.
             torch.manual_seed(number)
-            network.load(files[number - 1])
+            network.load(dict(np.load(files[number - 1])))
         plan = _ROUNDS[number]
         source = batches(with_contests(options.data, plan.kinds), number)
         _train(network, _learning(network, source), plan)
         np.savez(files[number], **network.arrays())
-    mean, mended = options.rounds / "mean.npz", options.rounds / "mended.npz"
-    np.savez(mean, **_mean(files, [plan.say for plan in _ROUNDS]))
+    mean = _mean([dict(np.load(file)) for file in files], [plan.say for plan in _ROUNDS])
     network.load(mean)
     _mend(network, options.data, seed=len(_ROUNDS))
-    np.savez(mended, **network.arrays())
-    np.savez(WEIGHTS, **_mean([mean, mended], [1 - _MENDING.say, _MENDING.say]))
+    np.savez(WEIGHTS, **_mean([mean, network.arrays()], [1 - _MENDING.say, _MENDING.say]))
 
 
 if __name__ == "__main__":

@@ -1,7 +1,6 @@
 """The network in PyTorch, layer for layer as `segmeans._foreground.network` runs it."""
 
 import itertools
-from pathlib import Path
 
 import numpy as np
 import torch
@@ -11,6 +10,8 @@ from torch.nn import functional
 from segmeans._foreground.network import HINTS, VOTE, WIDTH
 from segmeans._foreground.tiles import COLOUR, KEPT, NEGATIVE
 from segmeans._kernels.foreground.layers import GREATEST, VALUE_UNIT
+
+Arrays = dict[str, np.ndarray]
 
 _FEATURES = COLOUR.stop
 _GREATEST = GREATEST / VALUE_UNIT
@@ -140,14 +141,14 @@ class Network(nn.ModuleDict):
         thin = functional.hardtanh(self[f"thin{level}"](grid), -_GREATEST, _GREATEST)
         return _enlarged(thin * kept[level][: len(grid)])
 
-    def load(self, path: Path) -> None:
-        """Take the weights from a file of `arrays`."""
-        with np.load(path) as arrays, torch.no_grad():
+    def load(self, arrays: Arrays) -> None:
+        """Take the weights from what `arrays` gave."""
+        with torch.no_grad():
             for name, layer in self.items():
                 layer.kernel[...] = torch.from_numpy(arrays[name]).view(layer.kernel.shape)
                 layer.bias[...] = torch.from_numpy(arrays[f"{name}_bias"])
 
-    def arrays(self) -> dict[str, np.ndarray]:
+    def arrays(self) -> Arrays:
         """Each layer's weights as (outputs, inputs, taps), and its bias, in float16."""
         arrays = {}
         for name, layer in self.items():

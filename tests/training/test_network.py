@@ -19,7 +19,7 @@ def trained():
     from training.network import Network
 
     network = Network()
-    network.load(WEIGHTS)
+    network.load(dict(np.load(WEIGHTS)))
     return network
 
 
