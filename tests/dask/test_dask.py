@@ -180,3 +180,16 @@ def test_zarr_to_zarr_on_two_worker_processes(tmp_path):
         zarr.open_array(tmp_path / "out")[:], sm.segment(volume, 3, channel_axis=None).labels
     )
     assert colour_error <= 1.01 * error(photograph, sm.segment(photograph, 5))
+
+
+@pytest.mark.parametrize(
+    "resize", [lambda block: block[:, 1:], lambda block: np.pad(block, 1), np.atleast_3d]
+)
+def test_blocks_of_another_shape_than_stated_are_refused(resize):
+    image = da.from_array(np.arange(256, dtype=np.uint8).reshape(16, 16), 8)
+    resized, model = image.map_blocks(resize, meta=image._meta), sm.Model.from_centers([0, 255])
+    for call in sm.segment, sm.fit, sm.foreground, lambda lazy: model.segment(lazy).labels.compute():
+        with pytest.raises(ValueError, match=r"image has a block of shape .* where its chunks give \(8, 8\)"):
+            call(resized)
+    with pytest.raises(ValueError, match="mask has a block of shape"):
+        sm.segment(image, mask=resized)

@@ -12,7 +12,7 @@ from .._pixels.arrays import allowed_by, as_mask, check_dtype
 from .._pixels.left_out import opaque_for
 from .._pixels.reading import check_mask_shape, settle_layout
 from .on_demand import on_demand
-from .tiling import Place, Tiling
+from .tiling import Chunks, Place, Tiling, new_name
 
 Part = TypeVar("Part")
 
@@ -123,7 +123,7 @@ def refuse_out(out: Any) -> None:
 
 
 def known_array(name: str, value: Any) -> Any:
-    """A Dask array of real numbers whose blocks have known sizes."""
+    """A Dask array of real numbers whose blocks have known sizes, and are held to them when they are read."""
     array = value if isinstance(value, da.Array) else getattr(value, "data", value)  # Out of an xarray.
     if not isinstance(array, da.Array):
         raise TypeError(f"{name} is a {type(value).__name__}; pass an array")
@@ -131,7 +131,19 @@ def known_array(name: str, value: Any) -> Any:
     as_array(name, array._meta)  # Refuses blocks on a GPU.
     if np.isnan(array.shape).any():
         raise ValueError(f"{name} has blocks of unknown size; pass {name}.compute_chunk_sizes()")
-    return array
+    check = functools.partial(_as_stated, name, array.chunks)
+    return array.map_blocks(check, name=new_name(), meta=array._meta)
+
+
+def _as_stated(name: str, chunks: Chunks, block: Any, block_id: tuple[int, ...] = ()) -> Any:
+    """Dask does not hold blocks to the chunks that `map_blocks` or `from_delayed` was told."""
+    stated = tuple(sizes[at] for sizes, at in zip(chunks, block_id, strict=True))
+    if np.shape(block) != stated:
+        raise ValueError(
+            f"{name} has a block of shape {np.shape(block)} where its chunks give {stated}; "
+            "pass an array that states its blocks' shapes, as with map_blocks(..., chunks=...)"
+        )
+    return block
 
 
 def _lazy_mask(mask: Any) -> Any:

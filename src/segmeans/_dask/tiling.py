@@ -79,7 +79,7 @@ class Tiling(NamedTuple):
 
     def map(self, job: Callable[..., Any], dtype: Any, *arguments: Any, chunks: Chunks | None = None) -> Any:
         """The lazy array whose blocks the job gives. It has this tiling's chunks, unless others are given."""
-        name, chunks, tasks = _new_name(), chunks or self.chunks, {}
+        name, chunks, tasks = new_name(), chunks or self.chunks, {}
         for number, (index, place) in enumerate(zip(np.ndindex(self.counts), self.places(), strict=True)):
             key = _key(name, index, len(chunks))
             tasks[key] = Task(key, job, place, *(_share(each, index, number) for each in arguments))
@@ -95,7 +95,7 @@ class Tiling(NamedTuple):
 
     def _boxes(self, job: Callable[..., Any], arguments: tuple[Any, ...], only: Any) -> Any:
         """A Dask array with a box in a block of its own for each result."""
-        name, indices, places = _new_name(), list(np.ndindex(self.counts)), self.places()
+        name, indices, places = new_name(), list(np.ndindex(self.counts)), self.places()
         numbers, tasks = range(len(places)) if only is None else only, {}
         for at, number in enumerate(numbers):
             shares = (_share(each, indices[number], number) for each in arguments)
@@ -103,7 +103,7 @@ class Tiling(NamedTuple):
         return _as_array(name, tasks, arguments, one_each((len(numbers),)), object)
 
 
-def _new_name() -> str:
+def new_name() -> str:
     return f"segmeans-{uuid.uuid4().hex}"
 
 
@@ -113,7 +113,7 @@ def _renamed(array: Any) -> Any:
     Dask may fuse a block that several tasks read in one graph, and not in the next. If a cluster still knows
     the key from an earlier pass, it then warns that one key has two recipes.
     """
-    return array.map_blocks(_same, name=_new_name(), meta=array._meta)
+    return array.map_blocks(_same, name=new_name(), meta=array._meta)
 
 
 def _same(block: Any) -> Any:

@@ -29,7 +29,7 @@ def _find(mask: Any, options: Options, image: Any, channel_axis: Any) -> LazyObj
     if image is not None:
         array, layout = lazy_image(image, mask.shape, channel_axis)
         array = Tiling.near(tiling.chunks).cut(array)
-    settings = Settings(mask.shape, mask.dtype, tiling.halo, options, layout)
+    settings = Settings(mask.shape, mask.dtype, options, layout)
     job = Job(settings, tiling, tiling.cut(mask), array)
     found = gather_clumps(job) if options.fill_holes or options.split else join_by_rims(job)
     return LazyObjects(found, mask, options, functools.partial(_find, mask, options))

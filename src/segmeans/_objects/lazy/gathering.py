@@ -115,7 +115,7 @@ def _finish(runs: Runs, options: Options) -> Pieces:
 def _measure_block(place: Place, settings: Settings, mask: Any, islands: np.ndarray, image: Any) -> _Block:
     pieces, sent, kept = _sort_out(place, settings, mask, islands)
     shape, masked = settings.shape, masked_entries(mask, place.inside)
-    pixels = block_pixels(image, place, settings.layout, masked)
+    pixels = block_pixels(image, settings.layout, masked)
     whole = measure_pieces(pieces, place.box, shape, settings.steps, pixels)
     return _Block(whole, Scattered.of(as_one_piece(sent), place.box, shape), kept, masked is not None)
 
@@ -165,7 +165,7 @@ def _measure_share(
     place: Place, settings: Settings, mask: Any, islands: np.ndarray, image: Any, share: Scattered
 ) -> tuple[Fragments, LeftOut | None]:
     shape, masked = settings.shape, masked_entries(mask, place.inside)
-    pixels = block_pixels(image, place, settings.layout, masked)
+    pixels = block_pixels(image, settings.layout, masked)
     parts = share.numbered_from(0).placed(place.box)
     fragments = measure_fragments(parts, place.box, shape, len(shape), pixels)
     if masked is None:

@@ -56,7 +56,7 @@ def _in_one_block(array: np.ndarray, hidden: np.ndarray | None) -> Any:
 
 def own_runs(mask: np.ndarray, place: Place, settings: Settings) -> Runs:
     """The runs of a block's own pixels, opened and closed with the help of its halo."""
-    runs = settings.options.runs(_checked_block(mask, place, settings))
+    runs = settings.options.runs(_checked_block(mask, settings))
     shape = box_shape(place.inside)
     if shape == runs.shape:
         return runs
@@ -70,14 +70,11 @@ def own_runs(mask: np.ndarray, place: Place, settings: Settings) -> Runs:
     return Runs(shape, firsts, starts, stops, runs.values)
 
 
-def _checked_block(mask: np.ndarray, place: Place, settings: Settings) -> np.ndarray:
+def _checked_block(mask: np.ndarray, settings: Settings) -> np.ndarray:
     """A block of the mask in the stated dtype, with 0 for its masked entries.
 
-    Dask does not hold blocks to the chunks and the dtype that `map_blocks` or `from_delayed` was told.
+    Dask does not hold blocks to the dtype that `map_blocks` or `from_delayed` was told.
     """
-    axes = zip(place.box, place.inside, settings.halo, settings.shape, strict=True)
-    with_halo = tuple(inside.stop + min(halo, side - span.stop) for span, inside, halo, side in axes)
-    _check_shape("mask", mask.shape, with_halo)
     block = np.ma.filled(mask, 0)
     if block.dtype == settings.dtype:
         return block
@@ -90,22 +87,13 @@ def _checked_block(mask: np.ndarray, place: Place, settings: Settings) -> np.nda
     return converted
 
 
-def _check_shape(name: str, found: tuple[int, ...], stated: tuple[int, ...]) -> None:
-    if found != stated:
-        raise ValueError(
-            f"{name} has a block of shape {found} where its chunks give {stated}; "
-            "pass an array that states its blocks' shapes, as with map_blocks(..., chunks=...)"
-        )
-
-
 def masked_entries(mask: Any, inside: Box) -> np.ndarray | None:
     """Which of a block's own pixels are left out, or None if none is."""
     return mask.mask[inside] if np.ma.is_masked(mask) and mask.mask[inside].any() else None
 
 
-def block_pixels(block: Any, place: Place, layout: Layout | None, masked: np.ndarray | None) -> Pixels | None:
+def block_pixels(block: Any, layout: Layout | None, masked: np.ndarray | None) -> Pixels | None:
     """Of a block of the image, if there is an image."""
     if layout is None:
         return None
-    _check_shape("image", block.shape[:-1], box_shape(place.box))
     return read_block(block, None if masked is None else ~masked, layout)

@@ -17,7 +17,6 @@ class Settings(NamedTuple):
 
     shape: tuple[int, ...]
     dtype: np.dtype  # Of the mask.
-    halo: tuple[int, ...]  # Of the mask's blocks.
     options: Options
     layout: Layout | None  # Of the image, if there is one.
 

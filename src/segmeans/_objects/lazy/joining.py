@@ -62,7 +62,7 @@ def _measure_block(place: Place, settings: Settings, mask: np.ndarray, image: An
     is_fragment = with_any(pieces, on_seams(pieces.runs, place.box, shape))
     is_whole = ~is_fragment & (pieces.sizes() >= options.min_area)
     masked = masked_entries(mask, place.inside)
-    pixels = block_pixels(image, place, settings.layout, masked)
+    pixels = block_pixels(image, settings.layout, masked)
     return _Block(
         is_whole,
         is_fragment,
