@@ -59,7 +59,7 @@ def build(commit: str) -> Path:
 
 @contextlib.contextmanager
 def skipping_what_is_missing() -> Iterator[None]:
-    """Raise `Unavailable` where an old commit lacks a name or a keyword. Any other error stays an error."""
+    """Raise `Unavailable` where an old commit lacks a name, a keyword or a choice. Other errors stay."""
     try:
         yield
     except AttributeError as error:
@@ -73,5 +73,9 @@ def skipping_what_is_missing() -> Iterator[None]:
         raise
     except TypeError as error:
         if "unexpected keyword argument" in str(error):
+            raise Unavailable(str(error)) from error
+        raise
+    except ValueError as error:
+        if "; pass one of '" in str(error):
             raise Unavailable(str(error)) from error
         raise

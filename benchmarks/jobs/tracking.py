@@ -63,8 +63,8 @@ def _tracking(count: int) -> Callable[[], object]:
     return lambda: tracker(next(turns))
 
 
-def _tracking_and_mask() -> tuple[Callable[[], object], np.ndarray]:
-    return _tracking(200), next(film(200, 1, **MOTIONS["crossing"]).masks())
+def _mask_and_tracking() -> tuple[np.ndarray, Callable[[], object]]:
+    return next(film(200, 1, **MOTIONS["crossing"]).masks()), _tracking(200)
 
 
 def _growth() -> Reading:
@@ -96,8 +96,8 @@ def _rows() -> Iterator[Row]:
     job, goals = "One colour to boxes, 1080p", (Goal("≥", 2), aim("≥", 4))
     yield duel(job, red_balls, boxes, "OpenCV inRange", opencv_boxes, *goals, front=(CALLS, job), readme=job)
     job = "Tracker, 200 objects at 1080p"
-    sides = (lambda given: given[0]()), "finding them", (lambda given: _found(given[1]))
-    yield duel(job, _tracking_and_mask, *sides, Goal("≤", 0.5), unit=COST, front=(CALLS, job))
+    sides = (lambda given: given[1]()), "finding them", (lambda given: _found(given[0]))
+    yield duel(job, _mask_and_tracking, *sides, Goal("≤", 0.5), unit=COST, front=(CALLS, job))
     yield figure("Tracker, 20,000 objects", COST, _growth, Goal("≤", 150), against="200 objects")
     for motion in MOTIONS:
         job = f"Tracker, {motion} discs"

@@ -35,8 +35,9 @@ def test_a_later_run_adds_only_new_commits(length, added):
     assert (str(length + added - 1) in new) == bool(added)
 
 
-def test_only_a_missing_name_or_keyword_is_skipped():
-    for call in (lambda: sm.later, lambda: sm.Model.later, lambda: sm.segment([1], later=True)):
+def test_only_a_missing_name_keyword_or_choice_is_skipped():
+    names = lambda: sm.later, lambda: sm.Model.later
+    for call in (*names, lambda: sm.segment([1], later=True), lambda: sm.segment([1], method="later")):
         with pytest.raises(Unavailable), commits.skipping_what_is_missing():
             call()
     for error, call in ((AttributeError, lambda: [].later), (ValueError, lambda: sm.segment([1], 0))):

@@ -41,7 +41,9 @@ def test_every_time_on_the_front_page_is_measured(row):
         row.load()
     except NotImplementedError:
         pytest.skip("it needs the data sets")
-    assert getattr(headline, f"track_{row.name}")("segmeans") > 0
+    track = getattr(headline, f"track_{row.name}")
+    assert track("segmeans") > 0
+    assert "a copy" not in track.params[0] or track("a copy") > 0
 
 
 def test_a_call_stands_beside_its_peer_and_a_copy():

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 from benchmarks import jobs
 from benchmarks.measure import copy, race
@@ -13,10 +14,15 @@ from ._common import lower_is_better, tracker
 US = "segmeans"
 
 
+def _copy_image(given: Any) -> None:
+    """A row that is given several things has its image first."""
+    copy(given[0] if isinstance(given, tuple) else given)
+
+
 def _time(row: Row, line: str) -> float:
     if line == row.against and row.printed:
         return row.printed
-    call = partial({US: row.ours, COPY: copy, row.against: row.theirs}[line], row.load())
+    call = partial({US: row.ours, COPY: _copy_image, row.against: row.theirs}[line], row.load())
     call()
     return race(call, budget=0.25 if line == US else 0.1)[0]
 
