@@ -81,12 +81,19 @@ def test_each_slice_runs_once_when_threads_cannot_be_started(monkeypatch, allowe
     assert sorted(ran) == list(range(40))
 
 
-def test_only_a_few_results_wait_to_be_taken():
-    ran = []
-    results = iter(over_slices(lambda start, _: ran.append(start), 1000, 1, COSTLY))
+def test_few_results_wait_to_be_taken_and_nothing_runs_meanwhile():
+    started, ended = [], []
+
+    def job(start, _):
+        started.append(start)
+        time.sleep(0.002)
+        ended.append(start)
+
+    results = iter(over_slices(job, 1000, 1, COSTLY))
     next(results)
+    count = len(ended)
     time.sleep(0.05)
-    assert len(ran) < 20
+    assert len(started) == count < 50
 
 
 def test_idle_threads_hold_no_job_and_no_result():

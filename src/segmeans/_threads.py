@@ -3,20 +3,19 @@
 import functools
 import itertools
 import os
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
 from ._arguments import whole_number
 from ._cores import usable_cores
-from ._pool import Pool, Task
+from ._pool import Pool
 
 Result = TypeVar("Result")
 
 MOST_THREADS = 1024
-# Handing a slice to another thread costs 20-300 µs, so none is cut shorter than this.
+# Handing a slice to another thread costs 20-300 µs, so a shorter slice than this is not worth it.
 _LEAST_SLICE_NS = 125_000
-_AHEAD = 4  # Slices for each thread that are under way at most, which bounds the results that wait.
+_ROUND = 8  # Slices for each thread in a round. That bounds the memory that their results take.
 
 
 def _default_threads() -> int:
@@ -105,24 +104,9 @@ def share_out(
 
 
 def _in_parallel(job: Callable[[int, int], Result], slices: Iterator[tuple[int, int]]) -> Iterator[Result]:
-    """Give the slices' results in order. Rather than wait, the caller runs any slice that has not started."""
-    tasks = (Task(functools.partial(job, *span)) for span in slices)
-    pending = deque(itertools.islice(tasks, _AHEAD * _threads))
-    try:
-        _pool.offer(itertools.islice(pending, 1, None))
-        while pending:
-            for task in pending:
-                if pending[0].done:
-                    break
-                task.run_if_free()
-            result = pending[0].result()
-            pending.popleft()
-            if following := next(tasks, None):
-                pending.append(following)
-                _pool.offer([following])
-            yield result
-    finally:  # Nothing may write to the caller's arrays once an error has reached it.
-        for task in pending:
-            task.cancel()
-        for task in pending:
-            task.wait()
+    """Give the slices' results in order, a round at a time.
+
+    No slice runs while the caller has a result, so none writes to its arrays after it has met an error.
+    """
+    while spans := list(itertools.islice(slices, _ROUND * _threads)):
+        yield from _pool.run([functools.partial(job, *span) for span in spans])

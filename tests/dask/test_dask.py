@@ -7,6 +7,7 @@ from PIL import Image
 from skimage import data as samples
 
 import segmeans as sm
+from segmeans.compat.skimage import threshold_sauvola
 from tests.dask.tools import cluster, one_thread  # noqa: F401
 
 GREY_METHODS = ["optimal", "eam", "eam-med"]
@@ -191,5 +192,7 @@ def test_blocks_of_another_shape_than_stated_are_refused(resize):
     for call in sm.segment, sm.fit, sm.foreground, lambda lazy: model.segment(lazy).labels.compute():
         with pytest.raises(ValueError, match=r"image has a block of shape .* where its chunks give \(8, 8\)"):
             call(resized)
+    with pytest.raises(ValueError, match="image has a block of shape"):
+        threshold_sauvola(resized, 3).compute()
     with pytest.raises(ValueError, match="mask has a block of shape"):
         sm.segment(image, mask=resized)

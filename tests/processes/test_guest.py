@@ -127,6 +127,22 @@ def test_exit_during_work(python, daemon):
     assert python(with_setup(script)).split() == ["True"] * (2 - daemon)
 
 
+def test_a_call_while_the_interpreter_shuts_down(python):
+    script = """
+        import os
+
+        class Late:
+            def __del__(self, segment=sm.segment, image=noise[..., 0].copy(), write=os.write):
+                write(1, b"%d" % segment(image, 3).k)
+
+        sm.set_threads(3)
+        sm.segment(noise[..., 0].copy(), 3).k
+        sm.set_threads(2)  # No thread of this pool has started.
+        late = Late()
+    """
+    assert python(with_setup(script)) == "3"
+
+
 @posix
 @pytest.mark.parametrize("threads", [1, 2])
 def test_ctrl_c_ends_a_long_call_within_a_second(python, threads):

@@ -6,13 +6,14 @@ from typing import Any, NamedTuple, TypeVar
 
 import dask.array as da
 import numpy as np
+from dask.layers import ArrayChunkShapeDep
 
 from .._pixels import Layout, Pixels, as_array, declared_nodata, is_dask, read_block
 from .._pixels.arrays import allowed_by, as_mask, check_dtype
 from .._pixels.left_out import opaque_for
 from .._pixels.reading import check_mask_shape, settle_layout
 from .on_demand import on_demand
-from .tiling import Chunks, Place, Tiling, new_name
+from .tiling import Place, Tiling, new_name
 
 Part = TypeVar("Part")
 
@@ -131,13 +132,14 @@ def known_array(name: str, value: Any) -> Any:
     as_array(name, array._meta)  # Refuses blocks on a GPU.
     if np.isnan(array.shape).any():
         raise ValueError(f"{name} has blocks of unknown size; pass {name}.compute_chunk_sizes()")
-    check = functools.partial(_as_stated, name, array.chunks)
-    return array.map_blocks(check, name=new_name(), meta=array._meta)
+    axes, shapes = tuple(range(array.ndim)), ArrayChunkShapeDep(array.chunks)
+    check = functools.partial(_as_stated, name)
+    options = {"name": new_name(), "meta": array._meta, "align_arrays": False}
+    return da.blockwise(check, axes, array, axes, shapes, axes, **options)
 
 
-def _as_stated(name: str, chunks: Chunks, block: Any, block_id: tuple[int, ...] = ()) -> Any:
+def _as_stated(name: str, block: Any, stated: tuple[int, ...]) -> Any:
     """Dask does not hold blocks to the chunks that `map_blocks` or `from_delayed` was told."""
-    stated = tuple(sizes[at] for sizes, at in zip(chunks, block_id, strict=True))
     if np.shape(block) != stated:
         raise ValueError(
             f"{name} has a block of shape {np.shape(block)} where its chunks give {stated}; "

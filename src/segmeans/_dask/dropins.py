@@ -32,7 +32,8 @@ def map_windows(
     array: Any, job: Callable[[np.ndarray], np.ndarray], sides: tuple[int, ...], dtype: Any
 ) -> Any:
     """The lazy ``job(array)``, for a job that looks at a window with these sides around each pixel."""
-    tiling = Tiling.near(known_array("image", array).chunks, [side // 2 for side in sides])
+    array = known_array("image", array)
+    tiling = Tiling.near(array.chunks, [side // 2 for side in sides])
     return tiling.map(functools.partial(_on_windows, job), dtype, tiling.cut(array))
 
 
