@@ -77,7 +77,8 @@ def _example(chance: Chance, picture: Picture, lines: np.ndarray) -> tuple:
     pixels, truth = _turned(chance, picture)
     kept, things = truth != LEFT_OUT, truth == THING
     planes = ImagePlanes(read_pixels(pixels, None if kept.all() else kept, channel_axis=-1))
-    tiles, middle = summarise(planes), planes.count // 2
+    # A drawing's edges may pass for noise here. That makes it harder than it will be in use.
+    tiles, middle = summarise(planes, drawn_noise=np.inf), planes.count // 2
     # The noise of a large image is not that of each part, so the network must not rely on it exactly.
     tiles = tiles._replace(noise=tiles.noise * chance.scale(0.6, 1.6))
     features, frames = [], np.zeros((2, 2, SIDE // 4, SIDE // 4), np.float32)

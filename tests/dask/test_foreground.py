@@ -10,7 +10,7 @@ from skimage import data
 
 import segmeans as sm
 from segmeans._dask import Tiling
-from segmeans._foreground import tiles
+from segmeans._foreground import noise
 from segmeans._foreground.lazy import sizes
 from tests.dask.tools import assert_same_tables, cluster, counted, one_thread  # noqa: F401
 from tests.foreground.scenes import discs, noisy, parts
@@ -101,7 +101,7 @@ def test_drawings_keep_their_shapes():
 
 
 def test_the_noise_of_a_nearly_flat_image_comes_from_rounded_ranges(monkeypatch):
-    monkeypatch.setattr(tiles, "_EXACT_TILES", 1000)
+    monkeypatch.setattr(noise, "_EXACT_TILES", 1000)
     image = np.zeros((700, 1000), "f4")
     image[300:400, 400:520] = noisy(50 + 40 * discs((100, 120)), 3)
     assert check(image, 500).any()

@@ -224,6 +224,21 @@ def test_lone_pixels_are_found_when_they_are_all_there_is():
     assert found[stars].all() and not found[~ndimage.maximum_filter(stars, 3)].any()
 
 
+@pytest.mark.parametrize("colour", [(180, 180, 180), (200, 30, 30), (60, 160, 250)])
+@pytest.mark.parametrize(
+    ("shape", "side", "pitch"), [((405, 701), 12, 999), ((90, 120), 4, 999), ((40, 52), 4, 12)]
+)
+def test_the_edges_of_a_drawing_do_not_pass_for_its_noise(colour, shape, side, pitch):
+    y, x = np.indices(shape) - 6
+    squares = (y % pitch < side) & (x % pitch < side)
+    drawing = np.where(squares[..., None], colour, 20).astype(np.uint8)
+    assert dice(sm.foreground(drawing), squares) > 0.9
+
+
+def test_noise_in_wide_padding_is_not_a_drawing():
+    assert not sm.foreground(np.pad(noisy(np.full((100, 100), 100), 12), 60, constant_values=100)).any()
+
+
 def test_flat_padding_does_not_make_noise_stand_out():
     width = (0, 0), (0, 150)
     image = np.pad(noisy(100 + 30 * discs(), 12), width, constant_values=100)

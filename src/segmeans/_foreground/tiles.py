@@ -1,7 +1,6 @@
 """The first pass: an image's tiles at every size, and what the network sees of them."""
 
 import functools
-from collections.abc import Callable
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -11,7 +10,6 @@ from .._kernels.foreground.layers import PAD
 from .._kernels.foreground.strips import blur_strip
 from .._kernels.foreground.tiles import (
     COUNT,
-    DEEP,
     FEATURES,
     HIGH,
     NOTHING,
@@ -24,6 +22,7 @@ from .._kernels.foreground.tiles import (
     summarise_tiles,
 )
 from .._threads import share_out
+from .noise import DRAWN_NOISE, Histogram, count_ranges, find_noise
 from .strips import Planes, StoredPlanes
 
 LEVELS = 5  # Tiles are 4, 8, 16, 32 and 64 pixels wide.
@@ -39,12 +38,6 @@ NEGATIVE = np.ones(COLOUR.stop, np.float32)
 NEGATIVE[BRIGHTNESS][:ODD] = NEGATIVE[BEYOND][0] = -1
 
 _MERGE_NS = 4.0  # About the time to make one tile of four.
-_FLAT = 2.0**-15  # A tile is flat if its range is under this share of the image's span.
-_QUIET = 0.25  # The noise is measured at this quantile of the other tiles' ranges.
-_NOISE_TILES = 1 << 14  # About so many tiles are enough to measure it,
-_NOISE_ROWS = 8  # if they lie in about so many rows, spread over the image.
-_EXACT_TILES = 1 << 18  # Among more tiles than this, a range loses
-_DROPPED_BITS = 11  # so many of its 24 bits.
 
 
 def new_grid(maps: int, rows: int, stride: int, dtype: type) -> np.ndarray:
@@ -107,17 +100,15 @@ class Tiles(NamedTuple):
         return features, frames
 
 
-def summarise(planes: Planes) -> Tiles:
+def summarise(planes: Planes, drawn_noise: float = DRAWN_NOISE) -> Tiles:
     levels = find_levels(planes)
-    summary = levels[0].inside(levels[0].summary)
+    finest = levels[0]
 
-    def quiet_range(step: int) -> tuple[int, float]:
-        some = summary[..., ::step, :]
-        ranges = tile_ranges(some, some[:, 0, 0].size)
-        rank = quiet_rank(ranges.size)
-        return ranges.size, float(np.partition(ranges, rank)[rank]) if ranges.size else 0
+    def ranges_of(step: int) -> Histogram:
+        some = finest.inside(finest.summary)[..., ::step, :]
+        return count_ranges(some, some[:, 0, 0].size)
 
-    return Tiles(levels, find_noise(planes.count * levels[0].columns, levels[0].rows, quiet_range))
+    return Tiles(levels, find_noise(planes.count * finest.columns, finest.rows, ranges_of, drawn_noise))
 
 
 def find_levels(planes: Planes) -> list[Level]:
@@ -156,33 +147,3 @@ def _summarise_plane(planes: Planes, plane: int, levels: list[Level]) -> None:
         for fine, coarse in zip(finer.summary[plane], level.summary[plane], strict=True):
             merge = functools.partial(merge_tiles, fine, level.columns, coarse)
             share_out(merge, level.rows, _MERGE_NS * level.columns)
-
-
-def find_noise(in_a_row: int, rows: int, quiet_range: Callable[[int], tuple[int, float]]) -> float:
-    """Half the range of a quiet tile, in an image with so many finest tiles in a row of all its planes.
-
-    ``quiet_range(step)`` looks at every so many rows. It gives how many `tile_ranges` they have, and the one
-    at the `quiet_rank`.
-    """
-    step = min(in_a_row * rows // _NOISE_TILES, rows // _NOISE_ROWS) + 1
-    count, quiet = quiet_range(step)
-    if step > 1 and count < _NOISE_TILES // 16:  # The rows chosen are nearly all flat.
-        count, quiet = quiet_range(1)
-    return quiet / 2 if count else 1.0
-
-
-def tile_ranges(summary: np.ndarray, looked_at: int) -> np.ndarray:
-    """Of some of the tiles that are `looked_at`.
-
-    Flat tiles do not count, so padding cannot make the noise stand out. Among very many tiles the ranges are
-    rounded, so that their histogram is small enough to add up over the blocks of a Dask array.
-    """
-    ranges = (summary[:, :, HIGH] + summary[:, :, DEEP]).max(axis=1)
-    ranges = ranges[ranges > _FLAT]
-    if looked_at > _EXACT_TILES:
-        ranges.view(np.int32)[:] &= -1 << _DROPPED_BITS
-    return ranges
-
-
-def quiet_rank(count: int) -> int:
-    return int(count * _QUIET)

@@ -9,15 +9,14 @@ from ..._dask.sums import computed
 from ..._kernels.foreground.layers import PAD
 from ..._kernels.foreground.tiles import TILE
 from ..network import View, Votes
+from ..noise import Histogram, count_ranges, find_noise
 from ..strips import Planes
 from ..survey import RulesOfRows, count_grain, finer_rules, rules_of_copy, rules_of_pixels
-from ..tiles import Level, Tiles, find_levels, find_noise, quiet_rank, tile_ranges
+from ..tiles import Level, Tiles, find_levels
 from ..verdict import Verdict, reach_verdict, total_votes
 from .sizes import GRID, NETWORK, TILES, Size, own_planes, own_tiles, shrunk_chunks
 
 _MAPS = 4  # Of a grid of rules.
-
-Histogram = tuple[np.ndarray, np.ndarray]  # Rising values, and their counts.
 
 
 class Rules(NamedTuple):
@@ -103,14 +102,12 @@ def _noise(size: Size) -> float:
     count, rows, columns = map(sum, shrunk_chunks(size.chunks, TILE))
     spans = [place.box[1] for place in size.tiling(TILES).places()]
 
-    def quiet_range(step: int) -> tuple[int, float]:
+    def ranges_of(step: int) -> Histogram:
         only = [at for at, span in enumerate(spans) if _first_row(span, step) * TILE < span.stop - span.start]
         looked_at = count * -(-rows // step) * columns
-        ranges, counts = size.sum(TILES, _count_ranges, _add_histograms, step, looked_at, only=only)
-        total = int(counts.sum())
-        return total, float(ranges[counts.cumsum().searchsorted(quiet_rank(total), "right")]) if total else 0
+        return size.sum(TILES, _count_ranges, _add_histograms, step, looked_at, only=only)
 
-    return find_noise(count * columns, rows, quiet_range)
+    return find_noise(count * columns, rows, ranges_of)
 
 
 def _first_row(span: slice, step: int) -> int:
@@ -120,7 +117,7 @@ def _first_row(span: slice, step: int) -> int:
 
 def _count_ranges(place: Place, planes: Planes, step: int, looked_at: int) -> Histogram:
     some = _own_summary(place, planes)[..., _first_row(place.box[1], step) :: step, :]
-    return np.unique(tile_ranges(some, looked_at), return_counts=True)
+    return count_ranges(some, looked_at)
 
 
 def _add_histograms(a: Histogram, b: Histogram) -> Histogram:
