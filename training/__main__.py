@@ -43,8 +43,11 @@ _ROUNDS = [
     Round(scenes.FINISHING, 11_000, 0.0003),
     Round(scenes.LAST, 3_500, 0.00015, say=0.72),
 ]
-# This starts from that mean. The weights that ship are a mean of its start and its end.
-_MENDING = Round(scenes.MENDED, 2_000, 0.0002, say=0.85)
+# The first of these starts from that mean. Each hands on a mean of its start and its end.
+_MENDINGS = [
+    Round(scenes.MENDED, 2_000, 0.0002, say=0.85),
+    Round(scenes.MENDED_LAST, 1_200, 0.0002, say=1),
+]
 _WARMING = 200  # The rate rises from nothing over so many steps.
 _REPORT = 2000  # Steps between lines of progress.
 
@@ -116,12 +119,14 @@ def _mean(rounds: list[Arrays], says: list[float]) -> Arrays:
     return {name: mean.astype(np.float16) for name, mean in means.items()}
 
 
-def _mend(network: Network, data: Path, seed: int) -> None:
-    """Learn some more kinds of scene, and keep the answers to all the others."""
+def _mend(network: Network, start: Arrays, plan: Round, kept: Shares, seed: int) -> Arrays:
+    """Learn some more kinds of scene, and keep the answers to the `kept` kinds."""
     torch.manual_seed(seed)
-    new = _learning(network, batches(_MENDING.kinds, seed))
-    old = _keeping(network, batches(with_contests(data, _ROUNDS[-1].kinds), seed + 1))
-    _train(network, map(operator.or_, new, old), _MENDING)
+    network.load(start)
+    new = _learning(network, batches(plan.kinds, seed))
+    old = _keeping(network, batches(kept, seed + 1))
+    _train(network, map(operator.or_, new, old), plan)
+    return _mean([start, network.arrays()], [1 - plan.say, plan.say])
 
 
 def main() -> None:
@@ -146,10 +151,13 @@ def main() -> None:
         source = batches(with_contests(options.data, plan.kinds), number)
         _train(network, _learning(network, source), plan)
         np.savez(files[number], **network.arrays())
-    mean = _mean([dict(np.load(file)) for file in files], [plan.say for plan in _ROUNDS])
-    network.load(mean)
-    _mend(network, options.data, seed=len(_ROUNDS))
-    np.savez(WEIGHTS, **_mean([mean, network.arrays()], [1 - _MENDING.say, _MENDING.say]))
+    weights = _mean([dict(np.load(file)) for file in files], [plan.say for plan in _ROUNDS])
+    kept = _ROUNDS[-1].kinds
+    for number, plan in enumerate(_MENDINGS):
+        seed = len(_ROUNDS) + 2 * number
+        weights = _mend(network, weights, plan, with_contests(options.data, kept), seed)
+        kept = plan.kinds | kept
+    np.savez(WEIGHTS, **weights)
 
 
 if __name__ == "__main__":

@@ -218,6 +218,24 @@ def test_min_contrast_far_beyond_the_usual_range():
     assert not sm.foreground(image, min_contrast=61000).any()
 
 
+@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize("width", [2, 5])
+@pytest.mark.parametrize("slope", [0, 0.05])
+def test_a_long_straight_wire_is_not_a_seam(sign, width, slope):
+    y, x = np.mgrid[:500, :900]
+    wire = np.abs(y - 230.3 - slope * x) < width / 2
+    image = noisy(128 + 70 * sign * wire, 3)
+    assert dice(sm.foreground(image), wire) > 0.95
+    assert dice(sm.foreground(image.T), wire.T) > 0.95
+
+
+def test_the_rules_of_a_form_are_ink():
+    rules = np.zeros((400, 700), bool)
+    rules[75::100, 30:-30] = rules[76::100, 30:-30] = True
+    ink = print_of(rules.shape, 20, range(40, 400, 100)) * (np.arange(700) < 250)
+    assert sm.foreground(noisy(220 - 170 * np.maximum(ink, rules), 3))[rules].mean() > 0.95
+
+
 def test_min_contrast_holds_for_two_values():
     image = (235 - 16 * letters()).astype(np.uint8)
     assert_array_equal(sm.foreground(image, min_contrast=16), letters())

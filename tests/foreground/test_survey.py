@@ -38,6 +38,7 @@ def votes(weight, width, surest=1):
         ([[(90, 40), (9, 10)], [(9, 28, 0.5), (1, 10)]], {}, True, 0),
         ([[(90, 10, 0.5), (9, 10)], [(9, 28), (1, 10)]], {}, True, 1),
         ([[(90, 10, 0.5), (9, 10)], [(9, 28, 0.5), (1, 10)]], {}, True, 0),
+        ([[(90, 70), (9, 10)], [(9, 20, 0.5), (1, 10)]], {}, True, 0),
         ([None, [(9, 90), (10, 90)]], {"size": 100}, False, 1),
     ],
     ids=[
@@ -50,6 +51,7 @@ def votes(weight, width, surest=1):
         "unsure copy",
         "copy is sure",
         "neither",
+        "wide, but the copy sees nothing",
         "size",
     ],
 )

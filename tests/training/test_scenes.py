@@ -12,7 +12,9 @@ from training.contests import Contest
 from training.scenes.scene import LEFT_OUT
 
 
-@pytest.mark.parametrize("kind", scenes.LAST | scenes.MENDED, ids=lambda kind: kind.__name__)
+@pytest.mark.parametrize(
+    "kind", scenes.LAST | scenes.MENDED | scenes.MENDED_LAST, ids=lambda kind: kind.__name__
+)
 def test_each_kind_of_scene_is_photographed_repeatably(kind):
     for seed in range(12):
         one, two = (photograph(chance, kind(chance)) for chance in (Chance(seed), Chance(seed)))

@@ -37,7 +37,8 @@ LAST = FINISHING | {
     empty.level_terraces: 3,
     plain.bead: 4,
 }
-# What the network learns last, while it keeps its answers to the rest. Wide things must stay things.
+# What the network learns last, in two steps, while it keeps its answers to the rest. Beside each new kind are
+# some that it could spoil.
 MENDED = {
     stages.stage: 8,
     bodies.patterned: 2,
@@ -49,3 +50,4 @@ MENDED = {
     plain.bead: 0.5,
     plain.marks_in_a_ramp: 1,
 }
+MENDED_LAST = {lines.wires: 7, bodies.things: 1, bodies.dish: 0.5, bodies.stars: 1.5, stages.stage: 1.5}

@@ -92,4 +92,22 @@ def road(chance: Chance) -> Scene:
     return scene
 
 
+def wires(chance: Chance) -> Scene:
+    """Straight wires, scratches or rules. Unlike seams of padding, they are as noisy as the ground."""
+    light, width = np.zeros((SIDE, SIDE), np.float32), chance.scale(1, 10)
+    if chance.of(0.3):
+        others = chance.pick([shapes.writing, shapes.writing, shapes.rods])(chance).numbers > 0
+        light, width = others * np.float32(others.mean() < 0.25), min(width, 4)
+    for _ in range(chance.count(1, 4)):
+        tilt = chance.pick([0, 0, chance.between(-0.1, 0.1), chance.between(-1, 1)])
+        across = (Y - chance.between(25, SIDE - 25) + tilt * (X - SIDE / 2)) / np.hypot(1, tilt)
+        along = np.abs(X - chance.between(60, SIDE - 60)) < chance.pick([SIDE, chance.between(40, 200)])
+        line = np.clip(width / 2 + 0.5 - np.abs(across), 0, 1) * along
+        light = np.maximum(light, line.T if chance.of(0.3) else line)
+    truth = light > 0.5
+    light = blur(truth if chance.of(0.4) else light, chance.pick([0, 0.5, min(width / 3, 1.5)]))
+    light += chance.pick([0, chance.scale(0.005, 0.06)]) * looks.ground(chance, weave=0)
+    return Scene(light, truth, noise=0.15, mishaps=0.3)
+
+
 SHARES = {page: 7, drawing: 8, fine_print: 4, cracks: 9}

@@ -72,11 +72,13 @@ def _width(votes: Votes) -> float:
 
 
 def _copy_is_better(votes: Votes, of_copy: Votes) -> bool:
-    """Whether only the copy sees a thing, or the things are too wide. A sure copy helps to judge that."""
+    """A size that alone sees a thing is better. Otherwise the copy is, if the things are too wide."""
     width, copy_is_sure = _width(votes), of_copy.surest >= _SURE_VOTE
     if copy_is_sure and votes.surest < _LEAST_VOTE:
         return True
-    if copy_is_sure and _DOUBTFUL < width <= _WIDEST:
+    if votes.surest >= _SURE_VOTE and of_copy.surest < _LEAST_VOTE:
+        return False
+    if copy_is_sure and _DOUBTFUL < width <= _WIDEST:  # It helps to judge the width.
         width = math.sqrt(width * _width(of_copy) * TILE)
     return width > _WIDEST
 
