@@ -48,17 +48,21 @@ def serial_share(call: Call, clock: Callable[[], float] = time.thread_time) -> f
     """The share of a call's CPU time that lies outside the slices that threads would share.
 
     The slices are run one by one, so this needs neither a second core nor an idle machine. A slice that
-    shares out work of its own is one large piece, so the rest of its time counts as serial.
+    outweighs all the others of its job keeps threads busy only with what it shares out itself.
     """
     shared: list[float] = []
 
-    def one_by_one(job: Callable[[int, int], Any], slices: Iterator[tuple[int, int]]) -> Iterator[Any]:
+    def one_by_one(job: Callable[[int, int], Any], slices: Iterator[tuple[int, int]]) -> list[Any]:
+        results, times, inner = [], [], []
         for span in slices:
             before, start = len(shared), clock()
-            result = job(*span)
-            if len(shared) == before:
-                shared.append(clock() - start)
-            yield result
+            results.append(job(*span))
+            times.append(clock() - start)
+            inner.append(sum(shared[before:]))
+            del shared[before:]
+        for whole, within in zip(times, inner, strict=True):
+            shared.append(within if within and whole > sum(times) / 2 else whole)
+        return results
 
     with threads(2), mock.patch("segmeans._threads._in_parallel", one_by_one):
         start = clock()

@@ -27,7 +27,7 @@ def test_a_race_takes_turns_and_gives_medians(monkeypatch):
     assert "".join(order) == "ababab"
 
 
-def test_the_serial_share_is_the_time_outside_the_innermost_slices():
+def test_the_serial_share_is_the_time_outside_the_slices():
     ticks = []
 
     def work(time, slices=0):
@@ -38,8 +38,9 @@ def test_the_serial_share_is_the_time_outside_the_innermost_slices():
     def call():
         work(5, 2)
         list(over_slices(lambda at, _: work(15, 3) if at else work(30), 2, 1, 1e9))
+        list(over_slices(lambda *_: work(5, 2), 4, 1, 1e9))
 
-    assert serial_share(call, lambda: sum(ticks)) == pytest.approx((5 + 15) / 100)
+    assert serial_share(call, lambda: sum(ticks)) == pytest.approx((5 + 15) / 200)
 
 
 def test_memory_counts_what_compiled_code_allocates():
