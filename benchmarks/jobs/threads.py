@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 from unittest import mock
 
+import cv2
 import numpy as np
 from skimage import data
 
@@ -77,12 +78,17 @@ def _serial_percent(job: str) -> float:
 
 
 def times_on(counts: list[int], call: Call) -> list[float]:
-    """The time on each number of threads. Changing it rebuilds the pool, so each turn is many calls."""
+    """The time on each number of threads. Changing it rebuilds the pool, so each turn is many calls.
+
+    BLAS stays on one thread, since its new threads would spin on the other cores for a while.
+    """
     laps, start = [], time.perf_counter()
-    while len(laps) < (1 if quick() else _TURNS) and time.perf_counter() - start < _PATIENCE:
-        laps.append([])
-        for count in counts:
-            with threads(count):
+    with threads(1):
+        while len(laps) < (1 if quick() else _TURNS) and time.perf_counter() - start < _PATIENCE:
+            laps.append([])
+            for count in counts:
+                sm.set_threads(count)
+                cv2.setNumThreads(count)
                 call()
                 laps[-1] += race(call, budget=0.06)
     return np.median(laps, axis=0).tolist()
