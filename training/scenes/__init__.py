@@ -50,4 +50,11 @@ MENDED = {
     plain.bead: 0.5,
     plain.marks_in_a_ramp: 1,
 }
-MENDED_LAST = {lines.wires: 7, bodies.things: 1, bodies.dish: 0.5, bodies.stars: 1.5, stages.stage: 1.5}
+MENDED_LAST = {
+    lines.wires: 7,
+    bodies.things: 1,
+    bodies.dish: 0.5,
+    bodies.stars: 1.5,
+    stages.stage: 1.5,
+    plain.marks_in_a_ramp: 1.5,
+}
