@@ -46,7 +46,7 @@ _ROUNDS = [
 # The first of these starts from that mean. Each hands on a mean of its start and its end.
 _MENDINGS = [
     Round(scenes.MENDED, 2_000, 0.0002, say=0.85),
-    Round(scenes.MENDED_LAST, 1_200, 0.0002, say=0.7),
+    Round(scenes.MENDED_LAST, 1_200, 0.0002, say=0.72),
 ]
 _WARMING = 200  # The rate rises from nothing over so many steps.
 _REPORT = 2000  # Steps between lines of progress.

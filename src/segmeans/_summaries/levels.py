@@ -127,13 +127,8 @@ def _count_bytes(pixels: Pixels) -> Levels:
     histogram = np.zeros(256, np.int64)
     for values, counts in parts:
         histogram[values.astype(np.intp)] += counts
-    return _occupied(histogram, 0)
-
-
-def _occupied(histogram: np.ndarray, low: int) -> Levels:
-    levels, counts = np.empty(histogram.size), np.empty_like(histogram)
-    size = occupied(histogram, low, levels, counts)
-    return Levels(levels[:size], counts[:size])
+    present = np.flatnonzero(histogram)
+    return Levels(present.astype(np.float64), histogram[present])
 
 
 def _count_words(pixels: Pixels) -> Levels:
@@ -146,7 +141,10 @@ def _count_words(pixels: Pixels) -> Levels:
         return fold_words(tables, lowest)
 
     parts = over_slices(job, pixels.size, even_step(pixels.size, 0.4, turns=1), 0.4)
-    return _occupied(*functools.reduce(_add_histograms, parts))
+    histogram, low = functools.reduce(_add_histograms, parts)
+    levels, counts = np.empty(histogram.size), np.empty_like(histogram)
+    size = occupied(histogram, low, levels, counts)
+    return Levels(levels[:size], counts[:size])
 
 
 def _add_histograms(*parts: tuple[np.ndarray, int]) -> tuple[np.ndarray, int]:
